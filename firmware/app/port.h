@@ -1,0 +1,34 @@
+/* All that the server needs from a board. */
+#ifndef INKMOTE_PORT_H
+#define INKMOTE_PORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct {
+  const char *name;
+  bool counts_instructions;
+  uint32_t clock_hz;
+  uint32_t flash_bytes; /* 0 if unknown */
+  uint8_t *memory;      /* all that the reader may use */
+  size_t memory_bytes;
+} port_board;
+
+uint8_t port_read(void); /* waits for a byte */
+void port_write(const uint8_t *bytes, size_t count);
+uint32_t port_ticks(void);     /* may wrap */
+void port_yield(void);         /* called every few milliseconds of work, off the clock */
+uint32_t port_other_ram(void); /* static data and the deepest stack so far, as far as known */
+
+/* The port calls this once the board is up. It does not return. */
+void serve_forever(const port_board *board);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,115 @@
+/* The CNN, four frames at a time. Each layer keeps the columns that the next tile shares with this
+ * one, so no halo is computed twice. Memory is the packed lanes, then each layer's output. */
+#include "stages.h"
+
+static size_t column_bytes(const inkmote_layer *layer) {
+  return (size_t)(output_rows(layer) * layer->outputs);
+}
+
+static int32_t output_columns(const inkmote_layer *layer, int32_t columns) {
+  return (columns - layer->kernel_columns) / layer->stride_columns + 1;
+}
+
+/* The slack takes the idle lanes of a line's first tile. */
+static size_t output_bytes(const inkmote_layer *layer, int32_t columns) {
+  return align16((size_t)columns * column_bytes(layer) + (LANES - 1) * (size_t)layer->outputs);
+}
+
+static size_t lanes_bytes(const inkmote_model *model) {
+  int32_t depth = 0;
+  for (int32_t index = 0; index < model->conv_layers; index++)
+    if (conv_layer(model, index)->weights)
+      depth = max32(depth, layer_depth(conv_layer(model, index)));
+  /* One more vector's room serves a patch that hangs over the top or the bottom. */
+  return packed_bytes(depth) + align16((size_t)depth);
+}
+
+size_t inkmote_convolve_bytes(const inkmote_model *model) {
+  size_t bytes = lanes_bytes(model);
+  for (int32_t index = 0, columns = LANES * model->stride + model->halo; index < model->conv_layers;
+       index++) {
+    columns = output_columns(conv_layer(model, index), columns);
+    bytes += output_bytes(conv_layer(model, index), columns);
+  }
+  return bytes;
+}
+
+static void pack_patch(const inkmote_layer *layer, const int8_t *column, int32_t top, int32_t lane,
+                       int16_t *packed) {
+  int32_t channels = layer->channels, run = layer->kernel_rows * channels,
+          stride = layer->rows * channels;
+  int32_t depth = layer_depth(layer), padded = padded_depth(depth);
+  if (top >= 0 && top + layer->kernel_rows <= layer->rows) {
+    column += top * channels;
+    for (int32_t at = 0; at < depth; at += run, column += stride)
+      inkmote_pack(column, run, at, lane, padded, packed);
+    return;
+  }
+  int8_t *patch = (int8_t *)packed + packed_bytes(depth);
+  int32_t first = max32(top, 0), rows = min32(top + layer->kernel_rows, layer->rows) - first;
+  memset(patch, layer->pad_value, (size_t)depth);
+  for (int32_t at = 0; at < depth && rows > 0; at += run, column += stride)
+    memcpy(patch + at + (first - top) * channels, column + first * channels,
+           (size_t)(rows * channels));
+  inkmote_pack(patch, depth, 0, lane, padded, packed);
+}
+
+static void convolve(const inkmote_model *model, const inkmote_layer *layer, const int8_t *input,
+                     int32_t columns, int8_t *out, int16_t *packed) {
+  inkmote_matrix matrix = matrix_of(model, layer, 0, layer_depth(layer));
+  int32_t rows = output_rows(layer), lane = 0;
+  clear_padding(packed, layer_depth(layer));
+  for (; columns--; input += layer->stride_columns * layer->rows * layer->channels)
+    for (int32_t row = 0; row < rows; row++) {
+      pack_patch(layer, input, row * layer->stride_rows - layer->pad_rows, lane++, packed);
+      if (lane < LANES) continue;
+      inkmote_multiply(&matrix, packed, out);
+      out += LANES * layer->outputs;
+      lane = 0;
+    }
+  if (lane == 0) return;
+  /* Idle lanes get real inputs too: whatever lay there could overflow a sum. */
+  input -= layer->stride_columns * layer->rows * layer->channels;
+  while (lane < LANES) pack_patch(layer, input, -layer->pad_rows, lane++, packed);
+  inkmote_multiply(&matrix, packed, out);
+}
+
+static void max_pool(const inkmote_layer *layer, const int8_t *input, int32_t columns,
+                     int8_t *out) {
+  int32_t channels = layer->channels, stride = layer->rows * channels;
+  for (; columns--; input += layer->stride_columns * stride)
+    for (int32_t row = 0; row < output_rows(layer); row++, out += channels) {
+      memset(out, INT8_MIN, (size_t)channels);
+      for (int32_t x = 0; x < layer->kernel_columns; x++)
+        for (int32_t y = 0; y < layer->kernel_rows; y++) {
+          const int8_t *values = input + x * stride + (row * layer->stride_rows + y) * channels;
+          for (int32_t channel = 0; channel < channels; channel++)
+            out[channel] = (int8_t)max32(out[channel], values[channel]);
+        }
+    }
+}
+
+bool inkmote_native_convolve(const inkmote_reader *reader, const int8_t *tile, bool continues,
+                             int8_t *frames) {
+  const inkmote_model *model = reader->model;
+  const int8_t *input = tile;
+  int8_t *output = (int8_t *)reader->engine_memory + lanes_bytes(model);
+  int32_t advance = LANES * model->stride, columns = advance + model->halo;
+  for (int32_t index = 0; index < model->conv_layers; index++) {
+    const inkmote_layer *layer = conv_layer(model, index);
+    columns = output_columns(layer, columns);
+    advance /= layer->stride_columns;
+    int32_t kept = continues ? columns - advance : 0;
+    size_t kept_bytes = (size_t)kept * column_bytes(layer);
+    memmove(output, output + (size_t)advance * column_bytes(layer), kept_bytes);
+    input += kept * layer->stride_columns * layer->rows * layer->channels;
+    if (layer->weights)
+      convolve(model, layer, input, columns - kept, output + kept_bytes, reader->engine_memory);
+    else
+      max_pool(layer, input, columns - kept, output + kept_bytes);
+    input = output;
+    output += output_bytes(layer, columns);
+  }
+  memcpy(frames, input, (size_t)(LANES * lstm_inputs(step_layer(model, 0))));
+  return true;
+}

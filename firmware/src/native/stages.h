@@ -1,0 +1,41 @@
+/* The native engine's stages. Each has the engine's whole memory while it runs. */
+#ifndef INKMOTE_NATIVE_STAGES_H
+#define INKMOTE_NATIVE_STAGES_H
+
+#include <string.h>
+
+#include "../network/engine.h"
+#include "../network/layers.h"
+#include "kernels.h"
+
+size_t inkmote_convolve_bytes(const inkmote_model *model);
+bool inkmote_native_convolve(const inkmote_reader *reader, const int8_t *tile, bool continues,
+                             int8_t *frames);
+
+size_t inkmote_recur_bytes(const inkmote_layer *layer);
+bool inkmote_native_recur(const inkmote_reader *reader, const inkmote_block *block);
+
+static inline size_t packed_bytes(int32_t depth) {
+  return (size_t)padded_depth(depth) * LANES * sizeof(int16_t);
+}
+
+/* `depth` of a layer's inputs, from the `first`. */
+static inline inkmote_matrix matrix_of(const inkmote_model *model, const inkmote_layer *layer,
+                                       int32_t first, int32_t depth) {
+  return (inkmote_matrix){(const int8_t *)model_at(model, layer->weights) + first,
+                          layer_depth(layer), layer->outputs, padded_depth(depth),
+                          model_at(model, layer->scalings)};
+}
+
+static inline void clear_padding(int16_t *packed, int32_t depth) {
+  if (depth != padded_depth(depth)) memset(packed, 0, packed_bytes(depth));
+}
+
+static inline void pack_vectors(const int8_t *vectors, int32_t stride, int32_t count, int32_t depth,
+                                int16_t *packed) {
+  clear_padding(packed, depth);
+  for (int32_t lane = 0; lane < count; lane++)
+    inkmote_pack(vectors + lane * stride, depth, 0, lane, padded_depth(depth), packed);
+}
+
+#endif

@@ -1,0 +1,93 @@
+/* The first half of a read: columns go through the CNN a tile at a time, and leave as records. */
+#include <string.h>
+
+#include "layout.h"
+
+static int8_t *next_column(const inkmote_reader *reader) {
+  return reader->work + reader->columns_held * reader->model->height;
+}
+
+/* Counts columns just written at next_column(), and runs the tile once it is full. */
+static inkmote_status take_columns(inkmote_reader *reader, const inkmote_tile_layout *tile,
+                                   int32_t count) {
+  const inkmote_model *model = reader->model;
+  reader->columns_held += count;
+  if (reader->columns_held < tile->columns) return INKMOTE_OK;
+  int8_t *input = reader->work, *features = reader->work + tile->features;
+  if (model->channels == 2) {
+    input += tile->two_channels;
+    inkmote_add_ink_map(reader->work + tile->reach * model->height, model->height,
+                        tile->columns - 2 * tile->reach, input);
+  }
+  enter_stage(reader, INKMOTE_STAGE_CONVOLUTION);
+  if (!reader->engine->convolve(reader, input, reader->frames_done > 0, features))
+    return INKMOTE_ENGINE_FAILED;
+  size_t record = inkmote_lay_out_block(model).record_bytes,
+         size = (size_t)lstm_inputs(step_layer(model, 0));
+  for (int32_t left = min32(tile->frames, line_frames(reader) - reader->frames_done); left > 0;
+       left--, features += size)
+    memcpy(reader->frames + (size_t)reader->frames_done++ * record, features, size);
+  int32_t used = tile->frames * model->stride;
+  reader->columns_held -= used;
+  memmove(reader->work, reader->work + used * model->height,
+          (size_t)(reader->columns_held * model->height));
+  enter_stage(reader, INKMOTE_STAGE_PREPARE);
+  return INKMOTE_OK;
+}
+
+static void put_paper(const inkmote_reader *reader, int32_t count) {
+  memset(next_column(reader), INKMOTE_PAPER, (size_t)(count * reader->model->height));
+}
+
+inkmote_status inkmote_begin(inkmote_reader *reader, int32_t columns) {
+  if (!reader->model) return INKMOTE_BAD_MODEL;
+  if (columns < 0 || columns > inkmote_max_columns(reader)) return INKMOTE_TOO_WIDE;
+  const inkmote_model *model = reader->model;
+  inkmote_tile_layout tile = inkmote_lay_out_tile(model, reader->engine);
+  int32_t lead = tile.reach + model->halo / 2 + INKMOTE_MARGIN_FRAMES * model->stride;
+  reader->columns = columns;
+  reader->columns_held = reader->frames_done = 0;
+  put_paper(reader, lead);
+  return take_columns(reader, &tile, lead);
+}
+
+inkmote_status inkmote_feed(inkmote_reader *reader, const int8_t *columns, int32_t count) {
+  inkmote_tile_layout tile = inkmote_lay_out_tile(reader->model, reader->engine);
+  inkmote_status status = INKMOTE_OK;
+  for (int32_t part; count > 0 && status == INKMOTE_OK; count -= part) {
+    part = min32(count, tile.columns - reader->columns_held);
+    memcpy(next_column(reader), columns, (size_t)(part * reader->model->height));
+    columns += part * reader->model->height;
+    status = take_columns(reader, &tile, part);
+  }
+  return status;
+}
+
+inkmote_status inkmote_feed_image(inkmote_reader *reader, const inkmote_image *image,
+                                  inkmote_placement *placement) {
+  if (!reader->model) return INKMOTE_BAD_MODEL;
+  enter_stage(reader, INKMOTE_STAGE_PREPARE);
+  inkmote_plan plan;
+  inkmote_status status =
+      inkmote_plan_line(image, reader->model->height, reader->model->mirrored, reader->work, &plan);
+  *placement = plan.placement;
+  if (status == INKMOTE_OK) status = inkmote_begin(reader, placement->columns);
+  inkmote_tile_layout tile = inkmote_lay_out_tile(reader->model, reader->engine);
+  for (int32_t done = 0, part; done < placement->columns && status == INKMOTE_OK; done += part) {
+    part = min32(placement->columns - done, tile.columns - reader->columns_held);
+    inkmote_prepare(&plan, done, part, next_column(reader));
+    status = take_columns(reader, &tile, part);
+  }
+  return status;
+}
+
+inkmote_status inkmote_flush(inkmote_reader *reader) {
+  inkmote_tile_layout tile = inkmote_lay_out_tile(reader->model, reader->engine);
+  inkmote_status status = INKMOTE_OK;
+  while (reader->frames_done < line_frames(reader) && status == INKMOTE_OK) {
+    int32_t missing = tile.columns - reader->columns_held;
+    put_paper(reader, missing);
+    status = take_columns(reader, &tile, missing);
+  }
+  return status;
+}

@@ -1,0 +1,120 @@
+#include "../crc32.h"
+#include "../prepare/prepare.h"
+#include "layers.h"
+
+enum { MAX_OUTPUTS = 4096, MAX_STRIDE = 32, MAX_HALO = 256, MAX_TILE = 64, MAX_ARENA = 1 << 28 };
+enum { WEIGHT_SLACK = 8 }; /* kernels read whole words past the last row */
+
+static bool within(int32_t value, int32_t low, int32_t high) {
+  return value >= low && value <= high;
+}
+
+static bool holds(const inkmote_model *model, uint32_t offset, size_t bytes, uint32_t alignment) {
+  return offset % alignment == 0 && offset <= model->bytes && bytes <= model->bytes - offset;
+}
+
+static bool check_weights(const inkmote_model *model, const inkmote_layer *layer) {
+  size_t outputs = (size_t)layer->outputs;
+  if (layer_depth(layer) > INKMOTE_MAX_DEPTH ||
+      !holds(model, layer->weights, outputs * (size_t)layer_depth(layer) + WEIGHT_SLACK, 1) ||
+      !holds(model, layer->scalings, outputs * sizeof(inkmote_scaling), 4))
+    return false;
+  for (const inkmote_scaling *scaling = model_at(model, layer->scalings); outputs--; scaling++)
+    if (!within(scaling->bias, -INKMOTE_MAX_BIAS, INKMOTE_MAX_BIAS) || scaling->multiplier < 0 ||
+        !within(scaling->offset, -(1 << 30), 1 << 30) ||
+        !within(scaling->shift, 1, INKMOTE_MAX_SHIFT))
+      return false;
+  return true;
+}
+
+static bool check_layer(const inkmote_model *model, const inkmote_layer *layer, int32_t rows,
+                        int32_t channels) {
+  if (layer->rows != rows || layer->channels != channels ||
+      !within(rows, 1, 2 * INKMOTE_MAX_HEIGHT) || !within(layer->outputs, 1, MAX_OUTPUTS) ||
+      !within(layer->pad_rows, 0, 8) ||
+      !within(layer->kernel_rows, 1, rows + 2 * layer->pad_rows) ||
+      !within(layer->kernel_columns, 1, INKMOTE_MAX_HEIGHT) ||
+      !within(layer->stride_rows, 1, INKMOTE_MAX_HEIGHT) ||
+      !within(layer->stride_columns, 1, layer->kernel_columns))
+    return false;
+  return layer->weights ? check_weights(model, layer)
+                        : layer->outputs == channels && !layer->pad_rows;
+}
+
+static bool check_dense(const inkmote_model *model, const inkmote_layer *layer, int32_t channels) {
+  return check_layer(model, layer, 1, channels) && layer->weights && !layer->pad_rows &&
+         layer->kernel_columns == 1;
+}
+
+static bool check_layers(const inkmote_model *model) {
+  int32_t rows = model->height, channels = model->channels, stride = 1, halo = 0;
+  for (int32_t index = 0; index < model->conv_layers; index++) {
+    const inkmote_layer *layer = conv_layer(model, index);
+    if (!check_layer(model, layer, rows, channels)) return false;
+    halo += (layer->kernel_columns - layer->stride_columns) * stride;
+    stride *= layer->stride_columns;
+    if (stride > MAX_STRIDE) return false;
+    rows = output_rows(layer);
+    channels = layer->outputs;
+  }
+  if (rows != 1 || stride != model->stride || halo != model->halo || halo > MAX_HALO) return false;
+  for (int32_t step = 0; step < step_count(model); step += 2) {
+    int32_t units = lstm_units(step_layer(model, step));
+    if (!within(units, 1, MAX_OUTPUTS / 4)) return false;
+    for (const inkmote_layer *layer = step_layer(model, step); layer < step_layer(model, step + 2);
+         layer++)
+      if (layer->outputs != 4 * units || !check_dense(model, layer, channels + units)) return false;
+    channels = 2 * units;
+  }
+  const inkmote_layer *head = step_layer(model, step_count(model));
+  return check_dense(model, head, channels) && head->outputs == model->classes;
+}
+
+static bool check_sections(const inkmote_model *model) {
+  size_t layers = (size_t)(model->conv_layers + step_count(model) + 1);
+  if (!holds(model, model->alphabet, (size_t)model->classes * sizeof(uint32_t), 4) ||
+      !holds(model, model->tables, sizeof(inkmote_tables), 4) ||
+      !holds(model, model->layers, layers * sizeof(inkmote_layer), 4) ||
+      !holds(model, model->graphs, (size_t)graph_count(model) * sizeof(inkmote_graph), 4))
+    return false;
+  const inkmote_graph *graphs = model_at(model, model->graphs);
+  for (int32_t graph = 0; graph < graph_count(model); graph++)
+    if (!holds(model, graphs[graph].offset, graphs[graph].bytes, 16)) return false;
+  const uint32_t *alphabet = model_at(model, model->alphabet);
+  for (int32_t class = 1; class < model->classes; class++)
+    if (alphabet[class] == 0 || alphabet[class] > 0x10FFFF || alphabet[class] >> 11 == 0xD800 >> 11)
+      return false;
+  return ((const inkmote_tables *)model_at(model, model->tables))->odds[0] > 0;
+}
+
+inkmote_status inkmote_check_model(const void *image, size_t bytes) {
+  if (!image || (uintptr_t)image % 16 || bytes < sizeof(inkmote_model)) return INKMOTE_BAD_MODEL;
+  const inkmote_model *model = image;
+  if (model->magic != INKMOTE_MODEL_MAGIC) return INKMOTE_BAD_MODEL;
+  if (model->format != INKMOTE_MODEL_FORMAT) return INKMOTE_MODEL_VERSION;
+  uint32_t checked = offsetof(inkmote_model, self_test);
+  bool sound =
+      model->bytes <= bytes && model->bytes >= sizeof *model &&
+      model->checksum == inkmote_crc32(0, model_at(model, checked), model->bytes - checked) &&
+      within(model->height, 8, INKMOTE_MAX_HEIGHT) && within(model->channels, 1, 2) &&
+      within(model->tile_frames, 1, MAX_TILE) && model->tflm_arena <= MAX_ARENA &&
+      model->tflm_filter_copies <= MAX_ARENA &&
+      within(model->conv_layers, 1, INKMOTE_MAX_CONV_LAYERS) &&
+      within(model->lstm_layers, 1, INKMOTE_MAX_LSTM_LAYERS) &&
+      within(model->classes, 2, INKMOTE_MAX_CLASSES) && check_sections(model) &&
+      check_layers(model);
+  return sound ? INKMOTE_OK : INKMOTE_BAD_MODEL;
+}
+
+uint64_t inkmote_frame_macs(const inkmote_model *model) {
+  uint64_t macs = 0;
+  int32_t columns = model->stride;
+  for (int32_t index = 0; index <= model->conv_layers + step_count(model); index++) {
+    const inkmote_layer *layer = conv_layer(model, index);
+    columns /= layer->stride_columns;
+    if (layer->weights)
+      macs +=
+          (uint64_t)(columns * output_rows(layer) * layer->outputs) * (uint32_t)layer_depth(layer);
+  }
+  return macs;
+}

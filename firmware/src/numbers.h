@@ -1,0 +1,17 @@
+/* Small integer helpers. Right shifts of negative numbers are arithmetic on every target. */
+#ifndef INKMOTE_NUMBERS_H
+#define INKMOTE_NUMBERS_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+static inline int32_t min32(int32_t a, int32_t b) { return a < b ? a : b; }
+static inline int32_t max32(int32_t a, int32_t b) { return a > b ? a : b; }
+static inline int32_t clamp32(int32_t value, int32_t low, int32_t high) {
+  return min32(max32(value, low), high);
+}
+static inline int32_t divide_up(int32_t a, int32_t b) { return (a + b - 1) / b; }
+static inline size_t max_size(size_t a, size_t b) { return a > b ? a : b; }
+static inline size_t align16(size_t bytes) { return (bytes + 15) & ~(size_t)15; }
+
+#endif

@@ -1,0 +1,57 @@
+/* Turns an image of a line into columns of the model's height: level, evenly lit, ink positive. */
+#ifndef INKMOTE_PREPARE_H
+#define INKMOTE_PREPARE_H
+
+#include "../inkmote.h"
+
+#define INKMOTE_MAX_HEIGHT 96
+#define INKMOTE_PAPER -80     /* the prepared value of the background, with room for glare below */
+#define INKMOTE_INK_RANGE 176 /* from paper to full ink */
+#define INKMOTE_MARGIN_FRAMES 1 /* of paper, which the network sees at either end of a line */
+#define INKMOTE_STRIPS 16
+#define INKMOTE_PLAN_SCRATCH 7168 /* bytes */
+
+/* An image walked in any direction and at any step, so that mirroring needs no copy. */
+typedef struct {
+  const uint8_t *origin;
+  ptrdiff_t x_step;
+  ptrdiff_t y_step;
+  int32_t width;
+  int32_t height;
+  inkmote_format format;
+} inkmote_view;
+
+/* Where a prepared line lies in its image: column c starts at pixel x + c * step / 65536. */
+typedef struct {
+  int32_t x;
+  int32_t step;
+  int32_t image_width;
+  int32_t columns;
+} inkmote_placement;
+
+typedef struct {
+  inkmote_placement placement;
+  inkmote_view view;
+  int32_t height; /* of a prepared column */
+  int32_t scale;  /* view pixels a prepared pixel, Q16 */
+  int32_t top;    /* of the first column in the view, Q8 */
+  int32_t slope;  /* Q16 */
+  int32_t strips;
+  int16_t paper[INKMOTE_STRIPS];
+  int16_t contrast[INKMOTE_STRIPS]; /* paper minus ink: negative for light text */
+} inkmote_plan;
+
+/* Finds the line and its lighting. A flat image gets no columns. `scratch` is 4-byte aligned. */
+inkmote_status inkmote_plan_line(const inkmote_image *image, int32_t height, bool mirrored,
+                                 void *scratch, inkmote_plan *plan);
+
+/* Writes `count` prepared columns, each from top to bottom. The image must still be there. */
+void inkmote_prepare(const inkmote_plan *plan, int32_t first, int32_t count, int8_t *columns);
+
+/* Columns that the ink map needs on either side of those it writes. */
+int32_t inkmote_ink_map_reach(int32_t height);
+
+/* Writes `count` columns of two interleaved channels: the prepared value and the ink map. */
+void inkmote_add_ink_map(const int8_t *columns, int32_t height, int32_t count, int8_t *out);
+
+#endif

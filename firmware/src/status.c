@@ -1,0 +1,26 @@
+#include "inkmote.h"
+
+const char *inkmote_explain(inkmote_status status) {
+  switch (status) {
+    case INKMOTE_OK: return "no error";
+    case INKMOTE_BAD_IMAGE:
+      return "the image's size, stride, format or region is impossible; check them against its "
+             "buffer";
+    case INKMOTE_BAD_MODEL:
+      return "the model image is damaged or not 16-byte aligned; quantize and export it again";
+    case INKMOTE_MODEL_VERSION:
+      return "the model image has a format that this inkmote does not know; upgrade inkmote";
+    case INKMOTE_NO_MEMORY:
+      return "too little memory for this model; give it what inkmote_memory_bytes() asks for";
+    case INKMOTE_TOO_WIDE:
+      return "the line is too wide for the memory; crop it into parts or give the reader more";
+    case INKMOTE_ENGINE_FAILED:
+      return "the engine could not run the model; enlarge TFLM's arena or use the native engine";
+    case INKMOTE_NOT_IN_ALPHABET:
+      return "a character to allow is not in the model's alphabet; `inkmote info` lists it";
+    case INKMOTE_SELF_TEST_FAILED:
+      return "the self-test gave a wrong answer, so these kernels are faulty; use the native "
+             "engine";
+  }
+  return "unknown status";
+}
