@@ -1,0 +1,72 @@
+"""The `inkmote` command: a thin wrapper over the Python API."""
+
+import contextlib
+import io
+import json
+import os
+import sys
+from collections.abc import Iterator
+
+from inkmote.cli import commands
+from inkmote.cli.arguments import make_parser
+from inkmote.errors import InkmoteError
+
+OPTIONAL_PACKAGES = (
+    "ai_edge_litert", "cv2", "faker", "flatbuffers", "keras", "matplotlib", "msgspec", "numpy",
+    "tensorflow", "tflite_micro", "wordfreq",
+)  # fmt: skip
+COMMAND_EXTRAS = {"synth": "synth", "train": "train", "quantize": "train", "export": "train"}
+
+
+@contextlib.contextmanager
+def _messages_on_stderr() -> Iterator[None]:
+    import logging
+
+    from tqdm.contrib.logging import logging_redirect_tqdm
+
+    logger = logging.getLogger("inkmote")
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    with logging_redirect_tqdm([logger]):
+        yield
+
+
+def _missing_extra(error: ModuleNotFoundError, command: str, engine: str | None) -> str:
+    package = str(error.name).partition(".")[0]
+    if package not in OPTIONAL_PACKAGES:
+        raise error
+    extra = COMMAND_EXTRAS.get(command) or {"float": "train", "tflm": "tflm"}.get(
+        str(engine), "litert"
+    )
+    note = " (Linux x86-64 only)" if extra == "tflm" else ""
+    return (
+        f'this needs the `{extra}` extra{note}; in inkmote\'s folder, run: pip install ".[{extra}]"'
+    )
+
+
+def main(argv: list[str] | None = None) -> int:
+    args = make_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    # Reading on the host logs nothing, and these imports would be a third of its time.
+    quiet = args.command == "read" and not args.emulate
+    try:
+        with contextlib.nullcontext() if quiet else _messages_on_stderr():
+            return int(getattr(commands, f"run_{args.command}")(args))
+    except KeyboardInterrupt:
+        resumes = "; run the same command to go on" * (args.command in ("train", "bench"))
+        print(f"inkmote: interrupted{resumes}", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except ModuleNotFoundError as error:
+        message = _missing_extra(error, args.command, getattr(args, "engine", None))
+    except OSError as error:
+        message = f"{error.filename or 'error'}: {error.strerror or error}; check the path, its permissions and the free space"
+    except InkmoteError as error:
+        message = str(error)
+    if args.json:
+        print(json.dumps({"error": message}, ensure_ascii=False))
+    print(f"inkmote: {message}", file=sys.stderr)
+    return 1

@@ -1,0 +1,155 @@
+"""The commands' options and help."""
+
+import argparse
+
+MODEL_HELP = "a shipped model's name, a model folder or an exported image (default: latin)"
+DATA_HELP = "a folder of image + .gt.txt pairs, an image,text,group CSV, or a path<TAB>text list"
+RECIPE_HELP = "a recipe file, or a shipped one: latin, erdem"
+
+
+def _add_reading(parser: argparse.ArgumentParser, engine: bool) -> None:
+    parser.add_argument(
+        "--model", default="latin", help=MODEL_HELP + ", or a whole-line .tflite" * engine
+    )
+    parser.add_argument("--allow", metavar="CHARS", help="read only these characters")
+    if engine:
+        parser.add_argument(
+            "--engine",
+            choices=("native", "tflm", "float"),
+            default="native",
+            help="our kernels (default), TensorFlow Lite Micro, or the Keras weights",
+        )
+
+
+def _add_device(parser: argparse.ArgumentParser, required: bool) -> None:
+    device = parser.add_mutually_exclusive_group(required=required)
+    device.add_argument("--port", metavar="PORT_OR_URL", help="a flashed board's serial port")
+    device.add_argument("--emulate", metavar="BOARD", help="stm32f405 or rv32imc, under QEMU")
+
+
+def _add_scoring(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", help=DATA_HELP)
+    parser.add_argument("--report", metavar="FILE", help="also write an HTML report")
+    parser.add_argument(
+        "--ignore",
+        metavar="LIST",
+        type=lambda text: text.split(","),
+        default=[],
+        help="differences not to count, from: case,spaces,quotes,punctuation",
+    )
+
+
+def _add_corpus(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--corpus", metavar="DIR", help="sentences to render, as LANGUAGE.txt files such as tr.txt"
+    )
+
+
+def make_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("inkmote", description="OCR that runs on a microcontroller.")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
+
+    def command(name: str, purpose: str) -> argparse.ArgumentParser:
+        sub = commands.add_parser(name, help=purpose, description=purpose)
+        sub.add_argument("--json", action="store_true", help="print JSON")
+        return sub
+
+    read = command("read", "print the text of line images")
+    read.add_argument("images", metavar="IMAGE", nargs="+")
+    _add_reading(read, engine=True)
+    _add_device(read, required=False)
+    read.add_argument("--save-prepared", metavar="DIR", help="save exactly what the model saw")
+
+    synth = command("synth", "render labelled lines")
+    synth.add_argument("recipe", metavar="RECIPE", help=RECIPE_HELP)
+    synth.add_argument("--out", metavar="DIR", required=True, help="a new or empty folder")
+    synth.add_argument("--count", metavar="N", type=int, default=100, help="default: 100")
+    synth.add_argument("--seed", metavar="S", type=int, default=0, help="default: 0")
+    synth.add_argument(
+        "--held-out", action="store_true", help="use faces and sentences that training never sees"
+    )
+    _add_corpus(synth)
+
+    train = command("train", "train, resume or fine-tune a model, and quantize it")
+    train.add_argument(
+        "recipe", metavar="RECIPE", nargs="?", help=RECIPE_HELP + " (default: that of --from)"
+    )
+    train.add_argument(
+        "--out", metavar="DIR", required=True, help="the model folder; a run in it resumes"
+    )
+    train.add_argument(
+        "--data", metavar="DATA", action="append", default=[], help=DATA_HELP + "; may repeat"
+    )
+    train.add_argument(
+        "--from", metavar="MODEL", dest="start_from", help="start from this model's weights"
+    )
+    train.add_argument(
+        "--minutes",
+        metavar="N",
+        type=float,
+        help="default: the recipe's, 10 with --from, or the rest of an interrupted run",
+    )
+    train.add_argument(
+        "--real-share",
+        metavar="SHARE",
+        type=float,
+        default=0.5,
+        help="of training lines that come from --data; the rest are rendered (default: 0.5)",
+    )
+    _add_corpus(train)
+
+    quantize = command("quantize", "calibrate a model, write its int8 graphs and report the loss")
+    quantize.add_argument(
+        "model", metavar="MODEL", help="a model folder, or a shipped model's name"
+    )
+    quantize.add_argument(
+        "--calibration", metavar="DATA", help=DATA_HELP + " (default: rendered lines)"
+    )
+    quantize.add_argument(
+        "--out", metavar="DIR", help="write a new model folder instead of changing MODEL"
+    )
+    quantize.add_argument(
+        "--max-loss",
+        metavar="POINTS",
+        type=float,
+        default=0.5,
+        help="fail if int8 adds more CER than this (default: 0.5)",
+    )
+    _add_corpus(quantize)
+
+    export = command("export", "write a model as a C array, ready to use as a library")
+    export.add_argument("model", metavar="MODEL", help=MODEL_HELP)
+    export.add_argument("--out", metavar="DIR", required=True)
+    export.add_argument("--force", action="store_true", help="replace files that differ")
+    export.add_argument(
+        "--whole-line",
+        metavar="WIDTH",
+        type=int,
+        help="instead write one .tflite for lines of this width, as erdem-ocr has",
+    )
+    export.add_argument(
+        "--calibration",
+        metavar="DATA",
+        help="lines that calibrate --whole-line (default: rendered lines)",
+    )
+
+    flash = command("flash", "build the firmware, upload it and confirm its self-test")
+    flash.add_argument("board", metavar="BOARD", help="one that `inkmote info` lists")
+    flash.add_argument("--model", default="latin", help=MODEL_HELP)
+    flash.add_argument("--port", help="default: the one port that looks like the board's")
+    flash.add_argument(
+        "--engine", choices=("tflm", "native"), help="default: tflm where the board has it"
+    )
+
+    evaluate = command("eval", "score a model on labelled lines, on the host")
+    _add_scoring(evaluate)
+    _add_reading(evaluate, engine=True)
+
+    bench = command("bench", "score a device, with its cost and its agreement with the host")
+    _add_scoring(bench)
+    _add_reading(bench, engine=False)
+    _add_device(bench, required=True)
+
+    info = command("info", "show a model's size and cost, and the boards that it fits")
+    info.add_argument("model", metavar="MODEL", nargs="?", default="latin", help=MODEL_HELP)
+    return parser

@@ -1,0 +1,1 @@
+"""The firmware's C core, compiled for the host."""

@@ -1,0 +1,1 @@
+"""Boards and emulators: building firmware for them, and reading lines on them."""

@@ -1,0 +1,115 @@
+"""The boards. Each is the environment of the same name in platformio.ini."""
+
+from typing import NamedTuple
+
+from inkmote.core._c import lib
+from inkmote.core.engines import NATIVE, TFLM
+from inkmote.core.image import ModelImage
+from inkmote.errors import InkmoteError
+from inkmote.model.memory import memory_formula
+
+KB = 1024
+NARROWEST_USEFUL = 160  # columns
+ST_LINK, SILICON_LABS, WCH, FTDI, ESPRESSIF = 0x0483, 0x10C4, 0x1A86, 0x0403, 0x303A
+SERIAL_ADAPTERS = (SILICON_LABS, WCH, FTDI)
+# What a firmware takes beside the model, at most. The figures with an SDK are allowances.
+BARE_CODE, SDK_CODE, TFLM_CODE = 28 * KB, 220 * KB, 160 * KB
+
+
+class Tool(NamedTuple):
+    program: str
+    debian_packages: str
+
+
+class Board(NamedTuple):
+    name: str
+    flash_bytes: int
+    memory_bytes: int  # what its port gives the reader
+    code_bytes: int
+    usb_vendors: tuple[int, ...] = ()
+    compiler: Tool | None = None  # the system's; without one, PlatformIO brings an SDK and TFLM
+    emulator: Tool | None = None
+    machine: tuple[str, ...] = ()
+    uploader: Tool | None = None
+    copies_filters: bool = False
+
+    @property
+    def engines(self) -> tuple[str, ...]:
+        return ("native",) if self.compiler else ("tflm", "native")
+
+
+BOARDS = {
+    board.name: board
+    for board in (
+        Board(
+            "stm32f405", 1024 * KB, 120 * KB, BARE_CODE, SERIAL_ADAPTERS,
+            compiler=Tool("arm-none-eabi-gcc", "gcc-arm-none-eabi libnewlib-arm-none-eabi"),
+            emulator=Tool("qemu-system-arm", "qemu-system-arm"),
+            machine=("-M", "netduinoplus2"),
+            uploader=Tool("st-flash", "stlink-tools"),
+        ),
+        Board(
+            "rv32imc", 4096 * KB, 248 * KB, BARE_CODE,
+            compiler=Tool("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf"),
+            emulator=Tool("qemu-system-riscv32", "qemu-system-misc"),
+            machine=("-M", "virt", "-bios", "none"),
+        ),
+        Board("nucleo_f446re", 512 * KB, 112 * KB, 40 * KB, (ST_LINK,)),
+        Board("nucleo_h743zi", 2048 * KB, 448 * KB, 48 * KB, (ST_LINK,)),
+        Board("esp32", 3072 * KB, 104 * KB, SDK_CODE, SERIAL_ADAPTERS),
+        Board("esp32s3", 3072 * KB, 240 * KB, SDK_CODE, (ESPRESSIF, *SERIAL_ADAPTERS), copies_filters=True),
+        Board("esp32c3", 3072 * KB, 160 * KB, SDK_CODE, (ESPRESSIF, *SERIAL_ADAPTERS)),
+    )
+}  # fmt: skip
+
+
+class Fit(NamedTuple):
+    board: str
+    engine: str
+    fits: bool
+    flash_bytes: int
+    flash_available: int
+    ram_bytes: int  # the reader's memory for the narrowest useful line
+    ram_available: int
+    max_columns: int
+
+
+def find_board(name: str) -> Board:
+    if name.lower() not in BOARDS:
+        raise InkmoteError(f"{name}: no such board; choose one of: {', '.join(BOARDS)}")
+    return BOARDS[name.lower()]
+
+
+def fit(image: ModelImage, board: Board, engine: str) -> Fit:
+    tflm = engine == "tflm"
+    extra = image.header.tflm_filter_copies if tflm and board.copies_filters else 0
+    flash = len(image.content) + board.code_bytes + TFLM_CODE * tflm
+    ram = image.memory_bytes(TFLM if tflm else NATIVE, NARROWEST_USEFUL) + extra
+    fits = flash <= board.flash_bytes and ram <= board.memory_bytes
+    widest = memory_formula(image, TFLM if tflm else NATIVE).widest(board.memory_bytes - extra)
+    return Fit(
+        board.name,
+        engine,
+        fits,
+        flash,
+        board.flash_bytes,
+        ram,
+        board.memory_bytes,
+        min(widest, lib.INKMOTE_MAX_COLUMNS) * fits,
+    )
+
+
+def require_fit(image: ModelImage, board: Board, engine: str) -> None:
+    if engine not in board.engines:
+        raise InkmoteError(f"{board.name} is built only with the native engine; leave out --engine")
+    needs = fit(image, board, engine)
+    if not needs.fits:
+        remedy = (
+            "add --engine native"
+            if fit(image, board, "native").fits
+            else "use a smaller model, or a board that `inkmote info` lists for it"
+        )
+        raise InkmoteError(
+            f"the model does not fit {board.name}: it needs {needs.flash_bytes:,} of {needs.flash_available:,} bytes of flash "
+            f"and {needs.ram_bytes:,} of {needs.ram_available:,} bytes of RAM; {remedy}"
+        )

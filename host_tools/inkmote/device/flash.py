@@ -1,0 +1,47 @@
+"""`flash`: find the port, build, upload, and confirm the self-test."""
+
+import contextlib
+
+from serial.tools import list_ports
+
+from inkmote.device.boards import Board, find_board
+from inkmote.device.build import Firmware
+from inkmote.device.client import Client, Greeting
+from inkmote.device.link import Link
+from inkmote.errors import InkmoteError
+from inkmote.files import PathLike
+from inkmote.model.folder import DEFAULT_MODEL, load_image
+
+
+def find_port(board: Board) -> str:
+    """Never guesses between two: flashing the wrong board erases it."""
+    ports = sorted(port.device for port in list_ports.comports() if port.vid in board.usb_vendors)
+    if not ports:
+        raise InkmoteError(
+            f"no serial port looks like {board.name}'s; plug it in with a data cable, or name it with --port"
+        )
+    if len(ports) > 1:
+        raise InkmoteError(
+            f"several ports could be {board.name}'s ({', '.join(ports)}); choose one with --port"
+        )
+    return str(ports[0])
+
+
+def flash(
+    board: str,
+    *,
+    model: PathLike = DEFAULT_MODEL,
+    port: str | None = None,
+    engine: str | None = None,
+) -> tuple[str, Greeting]:
+    """Returns the port, and the greeting of the board that passed its self-test on it."""
+    target, image = find_board(board), load_image(model)
+    if not target.usb_vendors:
+        raise InkmoteError(
+            f"{target.name} is only emulated; use it with --emulate, or flash a real board"
+        )
+    firmware = Firmware(image, target, engine or target.engines[0])
+    port = port or find_port(target)
+    firmware.upload(port)
+    with contextlib.closing(Link(port)) as link:
+        return port, Client(link, image).greeting

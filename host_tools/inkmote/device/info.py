@@ -1,0 +1,29 @@
+"""`info`: a model's sizes and cost, and the boards that it fits."""
+
+from typing import Any
+
+from inkmote.device.boards import BOARDS, fit
+from inkmote.files import SHIPPED, PathLike
+from inkmote.model.folder import DEFAULT_MODEL, load_image
+
+
+def info(model: PathLike = DEFAULT_MODEL) -> dict[str, Any]:
+    image = load_image(model)
+    header = image.header
+    return {
+        "model": str(model),
+        "model_bytes": len(image.content),
+        "checksum": f"{header.checksum:08x}",
+        "format": header.format,
+        "alphabet": image.alphabet,
+        "height": header.height,
+        "channels": header.channels,
+        "direction": "rtl" if header.mirrored else "ltr",
+        "macs_per_column": round(image.frame_macs / header.stride),
+        "boards": [
+            fit(image, board, engine)._asdict()
+            for board in BOARDS.values()
+            for engine in board.engines
+        ],
+        "library": str(SHIPPED / "firmware"),
+    }

@@ -1,0 +1,1 @@
+"""Model folders, and their export to firmware."""

@@ -1,0 +1,44 @@
+"""Writes a model as a folder that PlatformIO, Arduino and ESP-IDF each take as a library."""
+
+from pathlib import Path
+
+from inkmote.core.engines import NATIVE, TFLM
+from inkmote.core.image import ModelImage
+from inkmote.errors import InkmoteError
+from inkmote.files import PathLike, write_atomically
+from inkmote.model.folder import DEFAULT_MODEL, load_image
+from inkmote.model.memory import memory_formula
+from inkmote.templates import render
+
+SOURCES = ("inkmote_model.c", "inkmote_model.h")
+MANIFESTS = ("library.json", "library.properties", "CMakeLists.txt")
+BINARY = "inkmote_model.bin"
+
+
+def library_files(image: ModelImage) -> dict[str, bytes]:
+    values = {
+        "header": image.header,
+        "content": image.content,
+        "native": memory_formula(image, NATIVE),
+        "tflm": memory_formula(image, TFLM),
+    }
+    texts = {
+        name: render(f"model/templates/{name}", **values).encode() for name in SOURCES + MANIFESTS
+    }
+    return {BINARY: image.content} | texts
+
+
+def write_unless_taken(out: Path, files: dict[str, bytes], force: bool) -> list[Path]:
+    for name, content in files.items():
+        if not force and (out / name).exists() and (out / name).read_bytes() != content:
+            raise InkmoteError(
+                f"{out / name} exists and differs; choose another --out, or add --force to replace it"
+            )
+    for name, content in files.items():
+        write_atomically(out / name, content)
+    return [out / name for name in files]
+
+
+def export(model: PathLike = DEFAULT_MODEL, *, out: PathLike, force: bool = False) -> list[Path]:
+    """Write the model image as a C array with its header, and as a binary. Returns the files."""
+    return write_unless_taken(Path(out), library_files(load_image(model)), force)

@@ -1,0 +1,1 @@
+"""Float weights to int8 graphs and the model image."""

@@ -1,0 +1,1 @@
+"""Readings against their labels: scores, benchmarks and reports."""

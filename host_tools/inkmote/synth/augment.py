@@ -1,0 +1,44 @@
+"""Varies a real line, so that a few hundred of them go a long way."""
+
+import cv2
+import numpy as np
+
+from inkmote.lines import Pixels
+from inkmote.synth import faults
+from inkmote.synth.dice import Dice
+
+
+def vary(dice: Dice, pixels: Pixels) -> Pixels:
+    if dice.chance(0.1):
+        return pixels
+    height, width = pixels.shape
+    stretch, slant = dice.scale(0.8, 1.2), dice.gauss(0, 0.08)
+    rise = dice.gauss(0, 0.1) * height
+    above, below = (dice.uniform(-0.04, 0.1) * height for _ in range(2))
+    warp = np.array(
+        [(stretch, slant, max(-slant * height, 0)), (rise / width, 1, above + max(-rise, 0))]
+    )
+    size = (
+        max(round(width * stretch + abs(slant) * height), 1),
+        max(round(height + above + below + abs(rise)), 1),
+    )
+    image = cv2.warpAffine(
+        pixels.astype(np.float32) / 255, warp, size, borderMode=cv2.BORDER_REPLICATE
+    )
+    contrast = float(image.max() - image.min())
+    if dice.chance(0.3):
+        change = cv2.erode if dice.chance(0.5) else cv2.dilate
+        image += (change(image, np.ones((2, 2), np.uint8)) - image) * dice.random()
+    if dice.chance(0.5):
+        image = image.clip(0) ** dice.scale(0.6, 1.6)
+    if dice.chance(0.3):
+        image = faults.shade(dice, image, dice.uniform(0, 0.5))
+    if dice.chance(0.3):
+        image = image + faults.texture(dice, image.shape) * contrast * dice.scale(0.02, 0.12)
+    if dice.chance(0.3):
+        image = faults.blur(image, height * dice.uniform(0.008, 0.025))
+    if dice.chance(0.3):
+        image = faults.resize(image, dice.uniform(min(24 / height, 1), 1))
+    return faults.to_pixels(
+        image + faults.noise(dice, image.shape) * contrast * dice.scale(0.003, 0.05)
+    )

@@ -1,0 +1,68 @@
+"""A language's sentences, words and casing."""
+
+import functools
+import itertools
+import unicodedata
+import zlib
+from pathlib import Path
+from typing import Literal
+
+import faker
+import wordfreq
+from faker.config import AVAILABLE_LOCALES
+
+from inkmote.errors import InkmoteError
+from inkmote.lines.datasets import read_text
+from inkmote.synth.dice import Dice
+
+Split = Literal["train", "validation", "held-out"]
+VOCABULARY = 60000
+DOTTED_I_LANGUAGES = ("tr", "az")
+
+
+def split_of(sentence: str) -> Split:
+    bucket = zlib.crc32(sentence.encode()) % 50
+    return "validation" if bucket == 0 else "held-out" if bucket == 1 else "train"
+
+
+class Language:
+    """Sentences come from `CORPUS/CODE.txt`, words from the wordfreq package; either will do."""
+
+    def __init__(self, code: str, corpus: Path | None, split: Split) -> None:
+        self.code = code
+        lines = []
+        if corpus and (file := corpus / f"{code}.txt").is_file():
+            lines = unicodedata.normalize("NFC", read_text(file)).splitlines()
+        self.sentences = [line for line in lines if line.strip() and split_of(line) == split]
+        if code in wordfreq.available_languages():
+            self._words = [word for word in wordfreq.top_n_list(code, VOCABULARY) if word.isalpha()]
+        else:
+            self._words = sorted(
+                {word for line in self.sentences for word in line.split() if word.isalpha()}
+            )
+            Dice(code).shuffle(self._words)
+        if not self._words:
+            raise InkmoteError(
+                f"no text for the language {code!r}; put {code}.txt, a sentence a line, in the --corpus folder"
+            )
+        # Flatter than real use, so that the model meets rare words and learns to read ink.
+        self._odds = list(
+            itertools.accumulate((rank + 8) ** -0.75 for rank in range(len(self._words)))
+        )
+
+    @functools.cached_property
+    def faker(self) -> faker.Faker:
+        preferred = f"{self.code}_{self.code.upper()}"
+        return faker.Faker(preferred if preferred in AVAILABLE_LOCALES else "en_US")
+
+    def word(self, dice: Dice) -> str:
+        return dice.choices(self._words, cum_weights=self._odds)[0]
+
+    def upper(self, text: str) -> str:
+        return (text.replace("i", "İ") if self.code in DOTTED_I_LANGUAGES else text).upper()
+
+    def capitalize(self, text: str) -> str:
+        return self.upper(text[:1]) + text[1:]
+
+    def title(self, text: str) -> str:
+        return " ".join(map(self.capitalize, text.split()))

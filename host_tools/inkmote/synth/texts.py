@@ -1,0 +1,192 @@
+"""What the rendered lines say."""
+
+import string
+from collections.abc import Callable
+
+from inkmote.synth.dice import Dice
+from inkmote.synth.language import Language
+
+BRACKETS = ("()", "()", "()", "()", "“”", "“”", '""', "‘’", "''", "[]", "«»", "{}", "<>", "**")
+SALES_WORDS = (
+    "total subtotal cash change tax vat gst qty price amount item discount date time invoice receipt "
+    "no tel fax cashier rounding due paid card balance net unit code ref lot exp batch s/n model weight "
+    "toplam tutar kdv nakit tarih saat fiş adet fiyat"
+).split()
+UNITS = (
+    "kg",
+    "g",
+    "ml",
+    "L",
+    "mm",
+    "cm",
+    "m",
+    "kWh",
+    "V",
+    "W",
+    "A",
+    "Hz",
+    "°C",
+    "%",
+    "x",
+    "pcs",
+    "TL",
+)
+NUMBER_FORMS = (
+    "#", "%#", "%##", "%###", "19##", "20##", "20##", "%#,#", "#,##", "%#.#", "%.###", "%#.###.###",
+    "%##,###", "#.#.", "%.", "#.#.#", "%#-%#", "%/%", "0.###", "-%#", "+%#",
+)  # fmt: skip
+CODE_FORMS = (
+    "##/##/20##", "##.##.20##", "20##-##-##", "##-##-##", "##:##", "##:##:##", "0#-#### ####",
+    "+## ### ### ## ##", "(0###) ###-####", "#############", "######-?", "(#######-?)", "??######",
+    "## ??? ###", "?#?#-??##", "???-####/##", "000#########", "?##", "#####", "??-##", "#?",
+)  # fmt: skip
+FAKER_FIELDS = ("street_address", "address", "company", "name", "name", "city", "email", "url")
+
+
+def _fill(dice: Dice, form: str) -> str:
+    choices = {"#": string.digits, "%": string.digits[1:], "?": string.ascii_uppercase}
+    return "".join(dice.choice(choices.get(char, char)) for char in form)
+
+
+def _price(dice: Dice) -> str:
+    amount = f"{dice.scale(0.05, 3000) * dice.chance(0.93):,.{dice.choice((2, 2, 2, 1))}f}"
+    if dice.chance(0.4) and amount[-2] != ".":
+        amount = amount[:-1] + "0"
+    if dice.chance(0.2):
+        amount = amount.translate(str.maketrans(",.", ".,"))
+    if dice.chance(0.7):
+        return amount
+    letters = _fill(dice, "??")
+    return dice.choice(
+        (
+            "${}",
+            "€{}",
+            "£{}",
+            "₺{}",
+            "{} €",
+            "{} ₺",
+            "{} TL",
+            "-{}",
+            "*{}",
+            "@{}",
+            letters + " {}",
+            letters + "{}",
+        )
+    ).format(amount)
+
+
+def _figure(dice: Dice) -> str:
+    if dice.chance(0.25):
+        return _fill(dice, dice.choice(CODE_FORMS))
+    number = _fill(dice, dice.choice(NUMBER_FORMS))
+    if dice.chance(0.2):
+        return number + dice.choice(("", " ")) + dice.choice(UNITS)
+    return dice.choice("%%%%#$=<>~") + number if dice.chance(0.15) else number
+
+
+class Writer:
+    """Each kind of text is a method that takes a rough length and returns one line."""
+
+    def __init__(self, dice: Dice, language: Language, alphabet: str) -> None:
+        self.dice, self.language, self.alphabet = dice, language, alphabet
+
+    def _join(self, length: int, token: Callable[[], str]) -> str:
+        text = token()
+        while len(text) < length - 3:
+            text += " " + token()
+        return text
+
+    def _recase(self, text: str, upper: float, title: float) -> str:
+        roll = self.dice.random()
+        return (
+            self.language.upper(text)
+            if roll < upper
+            else self.language.title(text)
+            if roll < upper + title
+            else text
+        )
+
+    def _punctuated_word(self) -> str:
+        dice, language = self.dice, self.language
+        if dice.chance(0.09):
+            word = _figure(dice)
+        elif dice.chance(0.03):
+            word = _fill(dice, "?" * dice.randint(1, 4))
+        else:
+            word = self._recase(language.word(dice), 0.02, 0.16)
+        if dice.chance(0.05):
+            ending = language.word(dice)[-dice.randint(1, 4) :]
+            word = language.capitalize(word) + dice.choice("’’'") + ending
+        elif dice.chance(0.04):
+            word += dice.choice("---//–—_&+=.") + language.word(dice)
+        if dice.chance(0.07):
+            left, right = dice.choice(BRACKETS)
+            word = left * dice.chance(0.8) + word + right * dice.chance(0.8)
+        if dice.chance(0.18):
+            word += dice.choice(",,,,,,,......::;;?!-")
+        return dice.choice("-–—•&/=+|*") + " " + word if dice.chance(0.025) else word
+
+    def prose(self, length: int) -> str:
+        dice, sentences = self.dice, self.language.sentences
+        if sentences and dice.chance(0.35):
+            words = f"{dice.choice(sentences)} {dice.choice(sentences)} {dice.choice(sentences)}".split()
+            stream = iter(words[dice.randrange(len(words) // 2) :])
+            text = self._join(length, lambda: next(stream, None) or self.language.word(dice))
+        else:
+            text = self._join(length, self._punctuated_word)
+        return self._recase(text, 0.09, 0.07)
+
+    def sales(self, length: int) -> str:
+        dice = self.dice
+
+        def token() -> str:
+            roll = dice.random()
+            if roll < 0.42:
+                return (
+                    _price(dice)
+                    if roll < 0.22
+                    else _figure(dice)
+                    if roll < 0.34
+                    else _fill(dice, dice.choice(CODE_FORMS))
+                )
+            if roll < 0.52:
+                return (
+                    _fill(dice, "?" * dice.randint(1, 3))
+                    if roll < 0.49
+                    else dice.choice((":", "x", "*", "-", "=", "&", "@", "#", "***"))
+                )
+            word = dice.choice(SALES_WORDS) if roll < 0.7 else self._punctuated_word()
+            return word + dice.choice((":", " :", ".")) * dice.chance(0.2)
+
+        return self._recase(self._join(length, token), 0.55, 0.35)
+
+    def contact(self, length: int) -> str:
+        self.language.faker.seed_instance(self.dice.getrandbits(32))
+        text = getattr(self.language.faker, self.dice.choice(FAKER_FIELDS))().replace("\n", ", ")
+        return self._recase(text[: length + 12], 0.4, 0)
+
+    def word(self, length: int) -> str:
+        dice = self.dice
+        if dice.chance(0.1):
+            return _figure(dice)
+        text = self._join(
+            min(length, 12) if dice.chance(0.15) else 0, lambda: self.language.word(dice)
+        )
+        if dice.chance(0.04):
+            text = dice.choice(
+                ("www.{}.com", "{}.com", "{}'s", "{}’s", "({})", "“{}”", "{}-")
+            ).format(text)
+        return self._recase(text + dice.choice(".,!:?") * dice.chance(0.06), 0.55, 0.25)
+
+    def scramble(self, length: int) -> str:
+        dice = self.dice
+        plain = [char for char in self.alphabet if char.isalnum() and char.isascii()]
+        chars = plain if plain and dice.chance(0.4) else self.alphabet
+        return self._join(
+            min(length, 20), lambda: "".join(dice.choices(chars, k=dice.randint(1, 8)))
+        )
+
+    def reading(self, length: int) -> str:
+        dice = self.dice
+        digits = _fill(dice, "0" * dice.choice((0, 0, 1, 2, 3)) + "#" * dice.randint(2, 5))
+        return digits + _fill(dice, dice.choice(("", "", ".#", ".#", ".##", ":##")))

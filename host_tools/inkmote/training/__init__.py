@@ -1,0 +1,1 @@
+"""Labelled lines to float weights."""

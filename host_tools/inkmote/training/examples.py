@@ -1,0 +1,102 @@
+"""Turns labelled lines into what the network trains on, and sorts out the user's own lines."""
+
+import itertools
+import re
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from tqdm import tqdm
+
+from inkmote.core.prepare import Prepared, frame_count, prepare
+from inkmote.errors import InkmoteError
+from inkmote.files import PathLike
+from inkmote.lines import Line
+from inkmote.lines.datasets import load_dataset
+from inkmote.lines.images import open_grey
+from inkmote.recipe import Recipe
+
+VALIDATION_SHARE = 0.1
+# The same rule as the C decoder's: in right-to-left text, a number runs against the line.
+NUMBER = re.compile("[0-9٠-٩۰-۹]+([.,:/٫٬][0-9٠-٩۰-۹]+)*")
+
+
+class Example(NamedTuple):
+    line: Prepared
+    classes: list[int]
+
+
+def make_example(recipe: Recipe, line: Line) -> Example | None:
+    """None if CTC cannot fit the text into the image's frames."""
+    mirrored = recipe.direction == "rtl"
+    prepared = prepare(open_grey(line.pixels), recipe.height, mirrored)
+    text = NUMBER.sub(lambda number: number[0][::-1], line.text) if mirrored else line.text
+    needed = len(text) + sum(a == b for a, b in itertools.pairwise(text))
+    if needed > frame_count(prepared.width, recipe.network.stride) or not prepared.width:
+        return None
+    return Example(prepared, [recipe.alphabet.index(char) + 1 for char in text])
+
+
+@dataclass
+class RealLines:
+    train: list[Line] = field(default_factory=list)
+    validation: list[Line] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+
+
+def _usable_lines(recipe: Recipe, data: PathLike, all_problems: list[str]) -> list[Line]:
+    dataset, lines = load_dataset(data), []
+    problems = dataset.problems
+    for sample in tqdm(dataset.samples, "checking", unit=" lines", disable=None, leave=False):
+        if unknown := "".join(sorted(set(sample.text) - set(recipe.alphabet))):
+            problems.append(
+                f"{sample.path}: the alphabet lacks {unknown!r}; add that to the recipe or correct the label"
+            )
+            continue
+        try:
+            line = Line(
+                np.asarray(open_grey(sample.path)), sample.text, sample.group, str(sample.path)
+            )
+        except InkmoteError as error:
+            problems.append(str(error))
+            continue
+        if make_example(recipe, line):
+            lines.append(line)
+        else:
+            problems.append(
+                f"{sample.path}: the image is blank, or too narrow for its {len(line.text)} characters; check the label and crop to one line"
+            )
+    dataset.report_problems()
+    all_problems += problems
+    if not lines:
+        raise InkmoteError(f"{data}: no line can be used; correct the files listed above")
+    return lines
+
+
+def _validation_groups(lines: list[Line]) -> set[str]:
+    """Whole groups, in an order fixed by their content, up to about a tenth of the lines."""
+    sizes: dict[str, int] = {}
+    order: dict[str, int] = {}
+    for line in lines:
+        sizes[line.group] = sizes.get(line.group, 0) + 1
+        order.setdefault(line.group, zlib.crc32(line.pixels.tobytes()))
+    wanted, chosen, total = VALIDATION_SHARE * len(lines), set(), 0
+    for group in sorted(sizes, key=order.__getitem__):
+        if total < wanted and total + sizes[group] <= 2 * wanted:
+            chosen.add(group)
+            total += sizes[group]
+    return chosen or ({min(sizes, key=sizes.__getitem__)} if len(sizes) > 1 else set())
+
+
+def load_real_lines(recipe: Recipe, sources: Sequence[PathLike]) -> RealLines:
+    """No group is on both sides, even if it spans sources."""
+    real = RealLines()
+    by_source = [_usable_lines(recipe, source, real.problems) for source in sources]
+    held = set().union(*map(_validation_groups, by_source))
+    for line in itertools.chain(*by_source):
+        (real.validation if line.group in held else real.train).append(line)
+    if sources and not real.train:
+        raise InkmoteError("every group is needed for validation; give more groups of lines")
+    return real

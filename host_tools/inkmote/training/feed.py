@@ -1,0 +1,104 @@
+"""An endless supply of batches, rendered by other processes while the network trains."""
+
+import functools
+import multiprocessing
+import os
+import random
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import cv2
+
+from inkmote.lines import Line
+from inkmote.recipe import Recipe
+from inkmote.synth.augment import vary
+from inkmote.synth.dice import Dice
+from inkmote.synth.renderer import Renderer
+from inkmote.training.examples import Example, make_example
+
+CHUNK_LINES = 400
+CHUNKS_KEPT = 100
+USES_A_LINE = 3  # a network this small cannot memorise them, and rendering costs half a step
+
+
+@dataclass
+class Source:
+    """Rendered lines mixed with variations of real ones."""
+
+    recipe: Recipe
+    corpus: Path | None
+    real: list[Line]
+    real_share: float
+
+    @functools.cached_property
+    def _renderer(self) -> Renderer:
+        return Renderer(self.recipe, "train", self.corpus)
+
+    def line(self, seed: str) -> Line:
+        dice = Dice(seed)
+        if not dice.chance(self.real_share):
+            return self._renderer.render(seed)
+        line = dice.choice(self.real)
+        return line._replace(pixels=vary(dice, line.pixels))
+
+    def examples(self, seed: str, count: int) -> list[Example]:
+        made = (make_example(self.recipe, self.line(f"{seed}/{index}")) for index in range(count))
+        return [example for example in made if example]
+
+
+_source: Source
+
+
+def _exit_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(0)
+
+
+def _start_worker(source: Source) -> None:
+    global _source
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    cv2.setNumThreads(0)
+    _source = source
+
+
+def _render_chunk(seed: str) -> list[Example]:
+    return _source.examples(seed, CHUNK_LINES)
+
+
+def by_width(examples: list[Example], columns: int) -> Iterator[list[Example]]:
+    """Batches of lines of similar width, each of about `columns` in all."""
+    batch: list[Example] = []
+    for example in sorted(examples, key=lambda example: -example.line.width):
+        if batch and (len(batch) + 1) * batch[0].line.width > columns:
+            yield batch
+            batch = []
+        batch.append(example)
+    if batch:
+        yield batch
+
+
+def batches(source: Source, seed: str) -> Generator[list[Example], None, None]:
+    workers = max((os.cpu_count() or 1) // 3, 1)
+    shuffler, kept = random.Random(seed), deque[Example](maxlen=CHUNKS_KEPT * CHUNK_LINES)
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(workers, context, _start_worker, (replace(source),)) as pool:
+        pending = deque(
+            pool.submit(_render_chunk, f"{seed}/{number}") for number in range(workers + 1)
+        )
+        number = len(pending)
+        while True:
+            fresh = pending.popleft().result()
+            pending.append(pool.submit(_render_chunk, f"{seed}/{number}"))
+            number += 1
+            older = shuffler.choices(kept, k=(USES_A_LINE - 1) * len(fresh)) if kept else []
+            kept.extend(fresh)
+            round_ = list(by_width(fresh + older, source.recipe.training.batch_columns))
+            shuffler.shuffle(round_)
+            yield from round_
