@@ -1,9 +1,9 @@
 /* `inkmote export MODEL --out firmware/app/model` writes the model that this links. */
+#include "inkmote_tflm.h"
 #include "model/inkmote_model.h"
 #include "server.h"
 
 #if defined(INKMOTE_WITH_TFLM) && !defined(INKMOTE_USE_NATIVE)
-#include "inkmote_tflm.h"
 #define ENGINE inkmote_tflm
 #else
 #define ENGINE inkmote_native

@@ -1,9 +1,15 @@
 /* The TensorFlow Lite Micro engine. It brings the vendors' kernels: ESP-NN and CMSIS-NN.
- * It is compiled when INKMOTE_WITH_TFLM is defined, as the ESP-IDF component does itself. */
+ * It is compiled wherever TFLM is on the include path. */
 #ifndef INKMOTE_TFLM_H
 #define INKMOTE_TFLM_H
 
 #include "inkmote.h"
+
+#if !defined(INKMOTE_WITH_TFLM) && defined(__has_include)
+#if __has_include("tensorflow/lite/micro/micro_interpreter.h")
+#define INKMOTE_WITH_TFLM
+#endif
+#endif
 
 #ifdef ESP_PLATFORM
 #include "sdkconfig.h"

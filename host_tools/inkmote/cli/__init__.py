@@ -26,7 +26,7 @@ def _messages_on_stderr() -> Iterator[None]:
 
     logger = logging.getLogger("inkmote")
     logger.setLevel(logging.INFO)
-    logger.propagate = False
+    logger.handlers, logger.propagate = [logging.StreamHandler()], False
     with logging_redirect_tqdm([logger]):
         yield
 

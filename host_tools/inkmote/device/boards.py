@@ -56,9 +56,9 @@ BOARDS = {
         ),
         Board("nucleo_f446re", 512 * KB, 112 * KB, 40 * KB, (ST_LINK,)),
         Board("nucleo_h743zi", 2048 * KB, 448 * KB, 48 * KB, (ST_LINK,)),
-        Board("esp32", 3072 * KB, 104 * KB, SDK_CODE, SERIAL_ADAPTERS),
-        Board("esp32s3", 3072 * KB, 240 * KB, SDK_CODE, (ESPRESSIF, *SERIAL_ADAPTERS), copies_filters=True),
-        Board("esp32c3", 3072 * KB, 160 * KB, SDK_CODE, (ESPRESSIF, *SERIAL_ADAPTERS)),
+        Board("esp32", 1500 * KB, 104 * KB, SDK_CODE, SERIAL_ADAPTERS),
+        Board("esp32s3", 1500 * KB, 240 * KB, SDK_CODE, (ESPRESSIF, *SERIAL_ADAPTERS), copies_filters=True),
+        Board("esp32c3", 1500 * KB, 160 * KB, SDK_CODE, (ESPRESSIF, *SERIAL_ADAPTERS)),
     )
 }  # fmt: skip
 

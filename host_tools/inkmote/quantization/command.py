@@ -87,7 +87,7 @@ def write_model(folder: ModelFolder, image: ModelImage, report: Quantization) ->
     return report._replace(written_to=str(folder.path))
 
 
-def _calibration_lines(recipe: Recipe, data: PathLike | None, corpus: PathLike | None) -> Labelled:
+def calibration_lines(recipe: Recipe, data: PathLike | None, corpus: PathLike | None) -> Labelled:
     if data is None:
         renderer = Renderer(recipe, "train", Path(corpus) if corpus else None)
         rendered = (renderer.render(f"calibration/{number}") for number in range(CALIBRATION_LINES))
@@ -112,7 +112,7 @@ def quantize(
     if out and (target.weights.exists() or target.image.exists() or target.recipe.exists()):
         raise InkmoteError(f"{out} already holds a model or a recipe; choose another --out")
     image, report = convert(
-        source, _calibration_lines(load_recipe(source.recipe), calibration, corpus), max_loss
+        source, calibration_lines(load_recipe(source.recipe), calibration, corpus), max_loss
     )
     if target.shipped:
         return report

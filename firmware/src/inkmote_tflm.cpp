@@ -1,13 +1,13 @@
 // One MicroInterpreter for each graph. They share an allocator, so their tensors overlap.
-#ifdef INKMOTE_WITH_TFLM
+#include "inkmote_tflm.h"
 
-#include "../network/engine.h"
+#ifdef INKMOTE_WITH_TFLM
 
 #include <cstring>
 #include <new>
 
-#include "../inkmote_tflm.h"
-#include "../network/layers.h"
+#include "network/engine.h"
+#include "network/layers.h"
 #include "tensorflow/lite/micro/micro_interpreter.h"
 #include "tensorflow/lite/micro/micro_mutable_op_resolver.h"
 #include "tensorflow/lite/schema/schema_generated.h"

@@ -1,0 +1,29 @@
+name: firmware
+on: [push, pull_request]
+permissions:
+  contents: read
+jobs:
+  build:
+    runs-on: ubuntu-24.04
+    strategy:
+      fail-fast: false
+      matrix:
+        board: [nucleo_f446re, nucleo_h743zi, esp32, esp32s3, esp32c3]
+        flags: ["", "-DINKMOTE_USE_NATIVE"]
+        include:
+          - board: stm32f405
+            packages: gcc-arm-none-eabi libnewlib-arm-none-eabi
+          - board: rv32imc
+            packages: gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - if: matrix.packages
+        run: sudo apt-get update && sudo apt-get install -y ${{ matrix.packages }}
+      - run: pip install .
+      - run: inkmote export latin --out firmware/app/model
+      - run: pio run -e ${{ matrix.board }}
+        env:
+          PLATFORMIO_BUILD_FLAGS: ${{ matrix.flags }}

@@ -1,0 +1,9 @@
+version: "0.1.0"
+description: OCR for microcontrollers
+license: Apache-2.0
+dependencies:
+  idf: ">=5.1"
+  espressif/esp-tflite-micro: "1.4.0"
+  espressif/esp-nn: "~1.2.0"
+files:
+  exclude: ["app/**/*", "platform/**/*"]

@@ -1,0 +1,57 @@
+/* Usage: fuzz_library MODEL ROUNDS. Changes the image's numbers and repairs its checksum, then
+ * reads random pixels with whatever the loader accepts. Prints how many it accepted. */
+#include <string.h>
+
+#include "crc32.h"
+#include "network/model.h"
+#include "random.h"
+
+static void read_random_image(inkmote_reader *reader) {
+  int32_t width = 1 + (int32_t)below(1u << below(11)), height = 1 + (int32_t)below(1u << below(10));
+  inkmote_format format = (inkmote_format)below(4);
+  int32_t stride = width * (format == INKMOTE_GREY ? 1 : 2);
+  uint8_t *pixels = malloc((size_t)(stride * height));
+  uint32_t sparseness = 1u << below(12), band = 1 + below((uint32_t)height),
+           top = below((uint32_t)height);
+  for (int32_t at = 0; at < stride * height; at++)
+    pixels[at] =
+        (uint32_t)(at / stride) - top < band && !below(sparseness) ? (uint8_t)below(256) : 255;
+  inkmote_result result;
+  inkmote_status status =
+      inkmote_read(reader, &(inkmote_image){pixels, width, height, stride, format}, &result);
+  if (status != INKMOTE_OK && status != INKMOTE_TOO_WIDE) abort();
+  if (strlen(result.text) < (size_t)result.char_count) abort();
+  free(pixels);
+}
+
+int main(int argc, char **argv) {
+  size_t bytes;
+  inkmote_model *original = load_file(argv[1], &bytes), *model = load_file(argv[1], &bytes);
+  int accepted = 0;
+  for (int round = argc > 2 ? atoi(argv[2]) : 0; round > 0; round--) {
+    memcpy(model, original, bytes);
+    for (uint32_t changes = below(4); changes > 0; changes--) {
+      uint32_t starts[] = {0, original->layers, original->alphabet, 0};
+      uint32_t spans[] = {sizeof *model, original->tables - original->layers, 64, (uint32_t)bytes};
+      uint32_t area = below(4), *word = (uint32_t *)model + (starts[area] + below(spans[area])) / 4;
+      *word = below(2) ? awkward() : *word + below(9) - 4;
+    }
+    size_t checked = offsetof(inkmote_model, self_test);
+    if (model->bytes >= checked && model->bytes <= bytes)
+      model->checksum = inkmote_crc32(0, &model->self_test, model->bytes - checked);
+    size_t memory_bytes = inkmote_memory_bytes(model, bytes, &inkmote_native, (int32_t)below(300));
+    if (memory_bytes == 0) continue;
+    accepted++;
+    uint32_t misalignment = below(16);
+    uint8_t *memory = malloc(memory_bytes + misalignment);
+    inkmote_reader reader;
+    if (inkmote_init(&reader, model, bytes, &inkmote_native, memory + misalignment, memory_bytes))
+      abort();
+    inkmote_self_test(&reader);
+    read_random_image(&reader);
+    free(memory);
+  }
+  printf("%d\n", accepted);
+  free(original);
+  free(model);
+}

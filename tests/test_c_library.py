@@ -1,0 +1,37 @@
+"""The C code under the sanitizers, as a user's firmware would link it."""
+
+import os
+import subprocess
+
+import inkmote
+import pytest
+from helpers import ROOT, compile_c
+
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "3000"))
+
+
+def run(*command):
+    return subprocess.run(
+        list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
+
+
+def test_the_example_reads_with_the_exported_array(tmp_path):
+    inkmote.export("latin", out=tmp_path)
+    sources = ROOT / "tests/c/run_example.cpp", tmp_path / "inkmote_model.c"
+    program = compile_c(
+        tmp_path / "example", *sources, include=[tmp_path, ROOT / "firmware/examples"]
+    )
+    assert run(program) == "42\n"
+
+
+@pytest.mark.parametrize(
+    ("target", "parts"), [("library", []), ("server", ["server", "framing", "stopwatch"])]
+)
+def test_fuzzing_finds_no_fault_and_gets_past_the_checks(odd_model, tmp_path, target, parts):
+    sources = [
+        ROOT / f"tests/c/fuzz_{target}.c",
+        *(ROOT / f"firmware/app/{part}.c" for part in parts),
+    ]
+    program = compile_c(tmp_path / "fuzz", *sources)
+    assert ROUNDS / 10 < int(run(program, odd_model / "model.inkm", ROUNDS)) < ROUNDS

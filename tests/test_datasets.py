@@ -1,0 +1,84 @@
+import unicodedata
+
+import pytest
+from helpers import draw
+from inkmote import InkmoteError
+from inkmote.lines.datasets import load_dataset
+from inkmote.lines.metrics import comparable, score
+
+TEXTS = ["007", "NA", 'a, "b"; ğ']
+CSV = 'image,text,group\nsub/0.png,007,x\nsub/1.png,NA,x\nsub/2.png,"a, ""b""; ğ",y\n'
+LIST = "".join(f"sub/{number}.png\t{text}\n" for number, text in enumerate(TEXTS))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "sub").mkdir()
+    for number, text in enumerate(TEXTS):
+        draw(text).save(tmp_path / f"sub/{number}.png")
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda text: text,
+        lambda text: "\ufeff" + text.replace("\n", "\r\n"),
+        lambda text: unicodedata.normalize("NFD", text),
+        lambda text: "My labels\n\n" + text.replace("\n", "\n\n"),
+        lambda text: text.replace("sub/", "sub\\").rstrip(),
+    ],
+)
+@pytest.mark.parametrize(
+    "content",
+    [
+        CSV,
+        LIST,
+        'Text;IMAGE\n007;sub/0.png\n;\nNA;sub/1.png\n"a, ""b""; ğ";sub/2.png\n',
+        "image\ttext\n" + LIST,
+    ],
+)
+def test_label_files_as_people_save_them(folder, content, change):
+    (folder / "labels").write_bytes(change(content).encode())
+    dataset = load_dataset(folder / "labels")
+    assert [(sample.path.name, sample.text) for sample in dataset.samples] == [
+        (f"{n}.png", text) for n, text in enumerate(TEXTS)
+    ]
+    assert not dataset.problems
+
+
+def test_an_unquoted_comma_is_reported_not_cut(folder):
+    (folder / "labels.csv").write_text("image,text\nsub/0.png,one, two\nsub/1.png,NA\nno.png,x\n")
+    dataset = load_dataset(folder / "labels.csv")
+    assert [sample.text for sample in dataset.samples] == ["NA"]
+    assert "labels.csv:2: wrong number of cells" in dataset.problems[0]
+    assert "labels.csv:4: no image" in dataset.problems[1]
+
+
+def test_a_folder_of_pairs(tmp_path):
+    for name in ("book__1.bin.png", "book__1.nrm.png", "book__2.JPG", "unlabelled.png"):
+        draw("x").save(tmp_path / name)
+    for stem in ("book__1", "book__2", "orphan"):
+        (tmp_path / f"{stem}.gt.txt").write_text("\ufeffs\u0327  x\r\n", encoding="utf-8")
+    dataset = load_dataset(tmp_path)
+    assert [(sample.text, sample.group) for sample in dataset.samples] == [("ş x", "book")] * 2
+    assert "unlabelled.png: no label" in dataset.problems[0]
+    assert "orphan.gt.txt: no image" in dataset.problems[1]
+
+
+def test_another_encoding_is_named(folder):
+    (folder / "labels.csv").write_bytes(CSV.encode("cp1254"))
+    with pytest.raises(InkmoteError, match="save it as UTF-8"):
+        load_dataset(folder / "labels.csv")
+
+
+def test_scores():
+    scores = score([("one two", "one twa"), ("abc", "abc")])
+    assert scores[:5] == (2, 10, 10.0, pytest.approx(100 / 3), 50.0)
+    assert scores.diacritic_f1 is None
+    assert comparable("It’s 4, OK", ["case", "punctuation", "spaces"]) == "ITS4OK"
+
+
+def test_a_marked_letter_counts_only_at_its_own_position():
+    assert score([("aḍad", "adaḍ")])[5:] == (0, 0, 0)
+    assert score([("ḍaṛa", "xḍara")])[5:] == (1, 0.5, pytest.approx(2 / 3))

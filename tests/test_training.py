@@ -1,0 +1,190 @@
+import json
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import time
+
+import inkmote
+import numpy as np
+import pytest
+from helpers import ROOT, SENTENCE, draw, json_lines, random_weights, run_cli, write_lines
+from inkmote.lines import Line
+from inkmote.recipe import load_recipe
+from inkmote.training.backend import keras
+from inkmote.training.examples import load_real_lines, make_example
+from inkmote.training.network import Lstm, build_network, ctc_loss
+from inkmote.training.weights import adapt_alphabet, load_arrays
+
+DIGITS_RECIPE = """
+alphabet = "0123"
+height = 16
+[network]
+conv = [{ filters = 12, kernel = [4, 4], stride = [4, 2] }, { filters = 24, kernel = [4, 4], batch_norm = true }]
+lstm = [12]
+[training]
+learning_rate = 0.01
+batch_columns = 600
+"""
+
+
+@pytest.fixture(scope="module")
+def digits(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("digits"), random.Random(0)
+    (folder / "digits.toml").write_text(DIGITS_RECIPE)
+    write_lines(
+        folder / "lines", ["".join(rng.choices("0123", k=4)) for _ in range(100)], groups=10
+    )
+    return folder
+
+
+def test_a_killed_run_resumes_and_learns_to_read(digits, tmp_path):
+    arguments = ["train", digits / "digits.toml", "--data", digits / "lines", "--out", tmp_path]
+    with subprocess.Popen([sys.executable, "-m", "inkmote", *arguments, "--minutes", "0.6"]) as run:
+        while not (tmp_path / "weights.npz").exists():
+            assert run.poll() is None
+            time.sleep(0.1)
+        run.send_signal(signal.SIGKILL)
+    resumed = run_cli(*arguments, "--json")
+    assert "resuming after" in resumed.stderr
+    [result] = json_lines(resumed.stdout)
+    assert result["minutes"] == pytest.approx(0.6, abs=0.15)
+    assert inkmote.Reader(tmp_path).read(draw("3102")).text == "3102"
+    assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
+    with pytest.raises(inkmote.InkmoteError, match="another network or alphabet"):
+        inkmote.train("latin", out=tmp_path)
+
+
+def test_fine_tuning_to_a_changed_alphabet_keeps_what_was_learnt(tmp_path):
+    recipe = (ROOT / "models/latin/recipe.toml").read_text(encoding="utf-8")
+    (tmp_path / "new.toml").write_text(
+        recipe.replace("àáã", "").replace('""" !', '"""ŋ !'), encoding="utf-8"
+    )
+    inkmote.train(tmp_path / "new.toml", out=tmp_path / "model", start_from="latin", minutes=0.02)
+    assert inkmote.info(tmp_path / "model")["alphabet"].startswith("ŋ !")
+    assert inkmote.Reader(tmp_path / "model").read(draw(SENTENCE)).text == SENTENCE
+
+
+def test_head_columns_follow_their_characters():
+    learnt = {"head.kernel": np.array([[10.0, 11, 12]]), "head.bias": np.array([0.0, 1, 2])}
+    fresh = {"head.kernel": np.zeros((1, 4)), "head.bias": np.zeros(4)}
+    assert adapt_alphabet(fresh, learnt, "ab", "bxa")["head.kernel"].tolist() == [[10, 12, 0, 11]]
+
+
+def test_training_never_replaces_a_finished_model(tmp_path):
+    shutil.copytree(ROOT / "models/latin", tmp_path / "mine")
+    with pytest.raises(inkmote.InkmoteError, match="no run to resume"):
+        inkmote.train("latin", out=tmp_path / "mine")
+
+
+def test_unusable_lines_are_reported_by_file_and_groups_stay_whole(digits, tmp_path):
+    lines = shutil.copytree(digits / "lines", tmp_path / "lines")
+    (lines / "doc0__000.gt.txt").unlink()
+    (lines / "doc1__001.gt.txt").write_text("12x")
+    (lines / "doc2__002.gt.txt").write_text("0123" * 20)
+    (lines / "doc3__003.png").write_bytes(b"")
+    real = load_real_lines(load_recipe(digits / "digits.toml"), [lines])
+    causes = [
+        "000.png: no label",
+        "001.png: the alphabet lacks 'x'",
+        "002.png: the image is blank, or too narrow",
+        "003.png: not an image",
+    ]
+    assert all(cause in problem for cause, problem in zip(causes, real.problems, strict=True))
+    assert (len(real.train) + len(real.validation), bool(real.validation)) == (96, True)
+    assert not {line.group for line in real.train} & {line.group for line in real.validation}
+
+
+def test_numbers_in_right_to_left_labels_are_learnt_as_the_mirror_shows_them(odd_model):
+    recipe = load_recipe(odd_model)
+    example = make_example(recipe, Line(np.asarray(draw(SENTENCE)), "a 12.0 b.", "", ""))
+    assert "".join(recipe.alphabet[number - 1] for number in example.classes) == "a 0.21 b."
+
+
+def test_the_fused_kernels_give_keras_own_values_and_gradients():
+    import tensorflow as tf
+
+    layer, x = Lstm(5, "lstm"), tf.random.stateless_normal((3, 9, 4), (1, 2))
+    labels, lengths = np.array([[1, 2, 2], [4, 0, 0], [0, 0, 0]]), np.array([3, 1, 0])
+    layer(x)
+
+    def outcome(loss):
+        with tf.GradientTape() as tape:
+            tape.watch(x)
+            value = loss()
+        return [value, *tape.gradient(value, [x, *(weight.value for weight in layer.weights)])]
+
+    fused = outcome(lambda: ctc_loss(labels, layer.call(x)))
+    plain = outcome(
+        lambda: (
+            keras.ops.ctc_loss(labels, keras.layers.LSTM.call(layer, x), lengths, np.full(3, 9)) / 9
+        )
+    )
+    for ours, theirs in zip(fused, plain, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+def test_quantize_reports_each_layer_and_holds_its_bound(held_out, tmp_path):
+    before = (ROOT / "models/latin/model.inkm").read_bytes()
+    report = inkmote.quantize("latin", calibration=held_out, out=tmp_path / "new")
+    assert [layer.name for layer in report.layers][-3:] == ["forward0", "backward0", "head"]
+    assert all(0 < layer.weight_error < 6 and layer.clipped < 2 for layer in report.layers)
+    assert (ROOT / "models/latin/model.inkm").read_bytes() == before
+
+    # One huge weight leaves the others of its layer no precision.
+    weights, image = (
+        load_arrays(tmp_path / "new/weights.npz"),
+        (tmp_path / "new/model.inkm").read_bytes(),
+    )
+    weights["forward0.recurrent_kernel"][0, 0] = 150
+    np.savez(tmp_path / "new/weights.npz", **weights)
+    with pytest.raises(
+        inkmote.InkmoteError, match=r"loss above 0\.5 points, most of all in forward0"
+    ):
+        inkmote.quantize(tmp_path / "new", calibration=held_out)
+    assert (tmp_path / "new/model.inkm").read_bytes() == image
+
+
+def test_the_erdem_recipe_has_the_published_size_and_exports(tmp_path):
+    recipe = load_recipe("erdem")
+    assert build_network(recipe).count_params() == 631_226
+    shutil.copy(ROOT / "models/erdem/recipe.toml", tmp_path)
+    np.savez(tmp_path / "weights.npz", **random_weights(recipe))
+    inkmote.quantize(
+        tmp_path,
+        calibration=write_lines(tmp_path / "lines", ["bir iki", "üç dört"]),
+        max_loss=np.inf,
+    )
+    line = draw("bir")
+    assert inkmote.Reader(tmp_path).read(line) == inkmote.Reader(tmp_path, engine="tflm").read(line)
+    inkmote.export(tmp_path, out=tmp_path / "c")
+    refusal = run_cli("flash", "nucleo_f446re", "--model", tmp_path, "--port", "loop://")
+    assert "does not fit nucleo_f446re" in refusal.stderr
+    assert "of 524,288 bytes of flash" in refusal.stderr
+
+
+@pytest.fixture(scope="module")
+def whole_line(tmp_path_factory, held_out):
+    folder = tmp_path_factory.mktemp("whole_line")
+    return inkmote.export_whole_line("latin", out=folder, width=240, calibration=held_out)
+
+
+def test_a_whole_line_file_reads_and_never_squeezes(whole_line):
+    reader = inkmote.Reader(whole_line[0])
+    assert reader.read(draw("Çiçek 42")).text == "Çiçek 42"
+    with pytest.raises(inkmote.InkmoteError, match="export it wider"):
+        reader.read(draw(SENTENCE * 2))
+
+
+def test_a_file_made_elsewhere_is_squeezed_and_starts_each_line_afresh(whole_line, latin, tmp_path):
+    shutil.copy(whole_line[0], tmp_path)
+    (tmp_path / "alphabet.json").write_text(json.dumps({"alphabet": latin.alphabet}))
+    reader, line = inkmote.Reader(tmp_path / "model.tflite"), draw("Kapı numarası 15", margin=4)
+    first = reader.read(line)
+    assert first.text == "Kapı numarası 15"
+    reader.read(draw("WWW MMM 888 ###", margin=0))
+    assert reader.read(line) == first
+    (tmp_path / "alphabet.json").write_text('{"alphabet": "abc"}')
+    with pytest.raises(inkmote.InkmoteError, match="use the alphabet that it was trained with"):
+        inkmote.Reader(tmp_path / "model.tflite")
