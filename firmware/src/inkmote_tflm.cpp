@@ -11,6 +11,7 @@
 #include "tensorflow/lite/micro/micro_interpreter.h"
 #include "tensorflow/lite/micro/micro_mutable_op_resolver.h"
 #include "tensorflow/lite/schema/schema_generated.h"
+#include "tflm_mul.h"
 
 namespace {
 
@@ -45,7 +46,7 @@ bool start(const inkmote_reader *reader) {
   header->resolver.AddFullyConnected();
   header->resolver.AddLogistic();
   header->resolver.AddMaxPool2D();
-  header->resolver.AddMul();
+  header->resolver.AddMul(inkmote::register_mul());
   header->resolver.AddPad();
   header->resolver.AddQuantize();
   header->resolver.AddSplit();
