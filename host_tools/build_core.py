@@ -11,6 +11,7 @@ HEADERS = [
     SOURCES / "inkmote.h",
     SOURCES / "crc32.h",
     SOURCES / "prepare/prepare.h",
+    SOURCES / "page/page.h",
     SOURCES / "decode/decode.h",
     SOURCES / "network/model.h",
     SOURCES / "network/engine.h",
@@ -19,7 +20,8 @@ HEADERS = [
 ]
 HOST_ONLY = """
 static const inkmote_engine *const native_engine;
-extern "Python" bool invoke_graph(const inkmote_reader *, int32_t, const int8_t *, int8_t *, int16_t *);
+extern "Python" bool invoke_graph(const inkmote_reader *, int32_t, const int8_t *, int8_t *,
+                                  int16_t *);
 extern "Python" void collect_logits(void *, const int8_t *, int32_t);
 """
 

@@ -26,7 +26,7 @@ def test_the_example_reads_with_the_exported_array(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("target", "parts"), [("library", []), ("server", ["server", "framing", "stopwatch"])]
+    ("target", "parts"), [("library", []), ("server", ["server", "job", "framing", "stopwatch"])]
 )
 def test_fuzzing_finds_no_fault_and_gets_past_the_checks(odd_model, tmp_path, target, parts):
     sources = [

@@ -35,7 +35,8 @@ def test_read_goes_on_past_bad_files(line_file, tmp_path):
 
 
 def test_read_needs_neither_tensorflow_nor_numpy(line_file):
-    program = "import sys; sys.modules.update(numpy=None, keras=None, msgspec=None); import inkmote.cli as c; sys.exit(c.main())"
+    program = "import sys; sys.modules.update(numpy=None, keras=None, msgspec=None)\n"
+    program += "import inkmote.cli; sys.exit(inkmote.cli.main())"
 
     def run(*arguments):
         return subprocess.run(

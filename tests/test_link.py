@@ -68,7 +68,7 @@ def test_another_protocol_version(port):
             encode_frame(hello._replace(payload=WORD.pack(2) + b"new fields")) if hello else frame
         )
 
-    port.plan = {write: ("reply", newer) for write in range(1, 200)}
+    port.plan = dict.fromkeys(range(1, 200), ("reply", newer))
     with pytest.raises(inkmote.DeviceError, match="speaks protocol 2 and this inkmote 1"):
         inkmote.Reader(port=port)
 

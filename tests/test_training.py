@@ -21,7 +21,10 @@ DIGITS_RECIPE = """
 alphabet = "0123"
 height = 16
 [network]
-conv = [{ filters = 12, kernel = [4, 4], stride = [4, 2] }, { filters = 24, kernel = [4, 4], batch_norm = true }]
+conv = [
+  { filters = 12, kernel = [4, 4], stride = [4, 2] },
+  { filters = 24, kernel = [4, 4], batch_norm = true },
+]
 lstm = [12]
 [training]
 learning_rate = 0.01

@@ -9,6 +9,7 @@
 #define LINK_BAUD 460800
 #define LINK_PAYLOAD 240 /* so that a frame on the wire fits a 256-byte receive buffer */
 #define LINK_NAME 24
+#define LINK_PAGE_LINES 64
 
 typedef enum { LINK_DAMAGED, LINK_HELLO, LINK_BEGIN, LINK_DATA, LINK_READ, LINK_FETCH } link_type;
 
@@ -43,6 +44,7 @@ typedef struct {
 typedef struct {
   uint32_t model_checksum;
   int32_t image_height; /* of the grey image that follows; 0 if prepared columns follow */
+  int32_t is_page;      /* then `placement.columns` is that of its widest line */
   inkmote_placement placement;
   uint8_t allowed[INKMOTE_ALLOWED_BYTES];
 } link_begin;
@@ -55,6 +57,8 @@ typedef struct {
   uint32_t confidence;
   uint32_t char_count;
   uint32_t text_bytes;
+  int32_t line_count; /* of a page, with the line that was read */
+  inkmote_line line;
   uint32_t reserved;
 } link_result;
 

@@ -3,10 +3,7 @@
 #define INKMOTE_SERVER_H
 
 #include "framing.h"
-#include "port.h"
-#include "stopwatch.h"
-
-typedef enum { SERVER_IDLE, SERVER_RECEIVING, SERVER_HOLDS_RESULT } server_phase;
+#include "job.h"
 
 typedef struct {
   const port_board *board;
@@ -15,15 +12,7 @@ typedef struct {
   frame_parser parser;
   link_message reply;
   uint32_t answered; /* the CRC of the request that `reply` answers */
-  server_phase phase;
-  stopwatch watch;
-  inkmote_placement placement;
-  inkmote_image image; /* without pixels when prepared columns are coming */
-  uint32_t received;
-  uint32_t expected;
-  int8_t column[INKMOTE_MAX_HEIGHT];
-  inkmote_result result;
-  uint32_t result_bytes;
+  job job;
 } server;
 
 /* A server whose model or self-test is bad still greets, and says so. */

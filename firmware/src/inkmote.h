@@ -33,7 +33,8 @@ typedef enum {
   INKMOTE_TOO_WIDE = -5,
   INKMOTE_ENGINE_FAILED = -6,
   INKMOTE_NOT_IN_ALPHABET = -7,
-  INKMOTE_SELF_TEST_FAILED = -8
+  INKMOTE_SELF_TEST_FAILED = -8,
+  INKMOTE_TOO_MANY_LINES = -9
 } inkmote_status;
 
 typedef enum {
@@ -65,6 +66,18 @@ typedef struct {
   int32_t char_count;
   uint16_t confidence; /* estimates the chance that the whole line is right */
 } inkmote_result;
+
+/* A line of a page. */
+typedef struct {
+  int32_t x; /* the upright box around it */
+  int32_t y;
+  int32_t width;
+  int32_t height;
+  int32_t
+      top; /* the slanted strip that holds it: its top at x, its height, its fall a pixel in Q16 */
+  int32_t rows;
+  int32_t slope;
+} inkmote_line;
 
 typedef struct inkmote_model inkmote_model;
 typedef struct inkmote_engine inkmote_engine;
@@ -116,6 +129,19 @@ inkmote_status inkmote_crop(inkmote_image *image, int32_t x, int32_t y, int32_t 
  * has gives INKMOTE_TOO_WIDE: it is never squeezed or cut. */
 inkmote_status inkmote_read(inkmote_reader *reader, const inkmote_image *image,
                             inkmote_result *result);
+
+/* Finds a page's lines in reading order: a heading, then column by column. It sets `count` even
+ * if that passes `capacity`, which gives INKMOTE_TOO_MANY_LINES. */
+inkmote_status inkmote_find_lines(inkmote_reader *reader, const inkmote_image *page,
+                                  inkmote_line *lines, int32_t capacity, int32_t *count);
+
+/* Reads one of those lines. Positions count from the left edge of the page. */
+inkmote_status inkmote_read_line(inkmote_reader *reader, const inkmote_image *page,
+                                 const inkmote_line *line, inkmote_result *result);
+
+/* Finding lines needs this much memory beyond what inkmote_memory_bytes() asks for 0 columns. It
+ * borrows the memory of the line's columns, so give the reader the larger of the two. */
+size_t inkmote_page_bytes(int32_t width, int32_t height);
 
 /* One English sentence with the cause and the remedy. */
 const char *inkmote_explain(inkmote_status status);

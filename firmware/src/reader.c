@@ -1,5 +1,6 @@
 #include "crc32.h"
 #include "network/layout.h"
+#include "page/page.h"
 
 enum { PATTERN_FRAMES = 19 }; /* more than a tile, and not a whole number of blocks */
 
@@ -20,12 +21,26 @@ inkmote_status inkmote_allow(inkmote_reader *reader, const char *characters) {
   return inkmote_parse_allowed(&decoder, characters, reader->allowed);
 }
 
-inkmote_status inkmote_read(inkmote_reader *reader, const inkmote_image *image,
-                            inkmote_result *result) {
+inkmote_status inkmote_read_line(inkmote_reader *reader, const inkmote_image *page,
+                                 const inkmote_line *line, inkmote_result *result) {
   inkmote_placement placement;
   *result = (inkmote_result){.text = ""};
-  inkmote_status status = inkmote_feed_image(reader, image, &placement);
+  inkmote_status status = inkmote_feed_image(reader, page, line, &placement);
   return status == INKMOTE_OK ? inkmote_finish(reader, &placement, result) : status;
+}
+
+inkmote_status inkmote_read(inkmote_reader *reader, const inkmote_image *image,
+                            inkmote_result *result) {
+  return inkmote_read_line(reader, image, NULL, result);
+}
+
+inkmote_status inkmote_find_lines(inkmote_reader *reader, const inkmote_image *page,
+                                  inkmote_line *lines, int32_t capacity, int32_t *count) {
+  *count = 0;
+  if (!reader->model) return INKMOTE_BAD_MODEL;
+  if (inkmote_page_bytes(page->width, page->height) > reader->frame_bytes) return INKMOTE_NO_MEMORY;
+  enter_stage(reader, INKMOTE_STAGE_PREPARE);
+  return inkmote_split_page(page, reader->model->mirrored, reader->frames, lines, capacity, count);
 }
 
 static void add_to_checksum(void *checksum, const int8_t *logits, int32_t classes) {

@@ -11,7 +11,8 @@ const char *inkmote_explain(inkmote_status status) {
     case INKMOTE_MODEL_VERSION:
       return "the model image has a format that this inkmote does not know; upgrade inkmote";
     case INKMOTE_NO_MEMORY:
-      return "too little memory for this model; give it what inkmote_memory_bytes() asks for";
+      return "too little memory for this model or page; give the reader what the size queries ask "
+             "for";
     case INKMOTE_TOO_WIDE:
       return "the line is too wide for the memory; crop it into parts or give the reader more";
     case INKMOTE_ENGINE_FAILED:
@@ -21,6 +22,8 @@ const char *inkmote_explain(inkmote_status status) {
     case INKMOTE_SELF_TEST_FAILED:
       return "the self-test gave a wrong answer, so these kernels are faulty; use the native "
              "engine";
+    case INKMOTE_TOO_MANY_LINES:
+      return "the page has more lines than the array holds; pass a longer one";
   }
   return "unknown status";
 }

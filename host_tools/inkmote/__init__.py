@@ -7,6 +7,7 @@ from inkmote.errors import DeviceError, InkmoteError
 
 if TYPE_CHECKING:
     from inkmote.core.decoding import Reading
+    from inkmote.core.page import Page
     from inkmote.device.flash import flash
     from inkmote.device.info import info
     from inkmote.model.export import export
@@ -20,12 +21,13 @@ if TYPE_CHECKING:
     from inkmote.train_command import train
 
 __all__ = [
-    "DeviceError", "InkmoteError", "Reader", "Reading", "bench", "evaluate", "export",
+    "DeviceError", "InkmoteError", "Page", "Reader", "Reading", "bench", "evaluate", "export",
     "export_whole_line", "flash", "info", "quantize", "synthesize", "train", "write_report",
 ]  # fmt: skip
 
 # Loaded on first use: reading must not wait for TensorFlow, or need it installed.
 _HOMES = {
+    "Page": "core.page",
     "Reader": "reader",
     "Reading": "core.decoding",
     "bench": "scoring.bench",

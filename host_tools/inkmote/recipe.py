@@ -13,13 +13,14 @@ from inkmote.files import SHIPPED, PathLike
 
 Size = Annotated[int, msgspec.Meta(ge=1, le=1024)]
 Extent = Annotated[int, msgspec.Meta(ge=1, le=96)]
+Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Weight = Annotated[float, msgspec.Meta(ge=0)]
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 StyleName = Literal["print", "scan", "camera", "typewriter", "receipt", "sign", "display", "blank"]
 FontGroup = Literal["common", "text", "mono", "typewriter", "pixel", "decorative", "segment"]
 
 
-class Section(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
+class Section(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
     pass
 
 
@@ -56,12 +57,28 @@ class Network(Section):
         return seen - self.stride
 
 
+class Spelling(Section):
+    """Replaces letters in a share of the lines. `fonts` are then the only ones to draw them."""
+
+    chance: Share
+    letters: Annotated[
+        dict[Annotated[str, msgspec.Meta(min_length=1)], str], msgspec.Meta(min_length=1)
+    ]
+    lower_case: bool = False
+    fonts: tuple[str, ...] = ()
+    reshape: Share = 0.0  # for these lines, if more than the recipe's
+
+
 class Data(Section):
     """What to render. Fonts are family names, which may hold `*`."""
 
     languages: dict[str, Weight]
     styles: dict[StyleName, Weight]
     fonts: dict[FontGroup, tuple[str, ...]]
+    respell: tuple[Spelling, ...] = ()  # changes the label and the image
+    draw_as: tuple[Spelling, ...] = ()  # changes only the image
+    reshape: Share = 0.0  # of lines whose letters are bent into a new face
+    invented_words: dict[str, str] = {}  # for a language without text: the letters to draw from
     validation_fonts: tuple[str, ...] = ()
     held_out_fonts: tuple[str, ...] = ()
 
@@ -80,7 +97,11 @@ class Recipe(Section):
     channels: Literal[1, 2] = 1
     direction: Literal["ltr", "rtl"] = "ltr"
     data: Data | None = None
-    training: Training = Training()
+    training: Training = msgspec.field(default_factory=Training)
+
+    @property
+    def mirrored(self) -> bool:
+        return self.direction == "rtl"
 
     def __post_init__(self) -> None:
         if repeated := "".join(char for char, count in Counter(self.alphabet).items() if count > 1):

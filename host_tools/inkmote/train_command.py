@@ -64,7 +64,8 @@ def _check_folder(folder: ModelFolder, recipe: Recipe) -> None:
             )
     elif folder.weights.exists() or folder.image.exists():
         raise InkmoteError(
-            f"{folder.path} holds a model with no run to resume; choose another --out, and add --from {folder.path} to build on it"
+            f"{folder.path} holds a model with no run to resume; "
+            f"choose another --out, and add --from {folder.path} to build on it"
         )
     elif folder.recipe.exists() and load_recipe(folder.recipe) != recipe:
         raise InkmoteError(f"{folder.recipe} is another recipe; choose another --out")
@@ -79,7 +80,8 @@ def _validation(source: Source, real: list[Line], minutes: float) -> list[Exampl
         lines += [renderer.render(str(number)) for number in range(count)]
     if not lines:
         raise InkmoteError(
-            "the lines are all of one group, which leaves none for validation; add lines from another document, or drop the group names"
+            "the lines are all of one group, which leaves none for validation; "
+            "add lines from another document, or drop the group names"
         )
     return [example for line in lines if (example := make_example(source.recipe, line))]
 
@@ -88,7 +90,8 @@ def _start(trainer: Trainer, recipe: Recipe, base: ModelFolder) -> None:
     learnt = load_recipe(base.recipe)
     if _shape(learnt) != _shape(recipe):
         raise InkmoteError(
-            f"the recipe's height, channels or network differ from those of {base.path}; copy them from {base.recipe}"
+            f"the recipe's height, channels or network differ from those of {base.path}; "
+            f"copy them from {base.recipe}"
         )
     trainer.start_from(
         adapt_alphabet(
@@ -110,7 +113,7 @@ def train(
     corpus: PathLike | None = None,
     real_share: float = REAL_SHARE,
 ) -> Training:
-    """Train, or resume the run in `out`. Without `minutes`, an unfinished run uses up its budget."""
+    """Train, or resume the run in `out`. Without `minutes`, a cut run uses up its budget."""
     folder, base = ModelFolder(Path(out)), find_model(start_from) if start_from else None
     if recipe is None and not (base or folder.recipe.exists()):
         raise InkmoteError("nothing to train; give a RECIPE, or --from a model")

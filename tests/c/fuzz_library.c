@@ -4,6 +4,7 @@
 
 #include "crc32.h"
 #include "network/model.h"
+#include "page/page.h"
 #include "random.h"
 
 static void read_random_image(inkmote_reader *reader) {
@@ -11,16 +12,25 @@ static void read_random_image(inkmote_reader *reader) {
   inkmote_format format = (inkmote_format)below(4);
   int32_t stride = width * (format == INKMOTE_GREY ? 1 : 2);
   uint8_t *pixels = malloc((size_t)(stride * height));
-  uint32_t sparseness = 1u << below(12), band = 1 + below((uint32_t)height),
+  uint32_t sparseness = 1u << below(12), band = 1 + below(1 + (uint32_t)height / (1 + below(9))),
            top = below((uint32_t)height);
   for (int32_t at = 0; at < stride * height; at++)
-    pixels[at] =
-        (uint32_t)(at / stride) - top < band && !below(sparseness) ? (uint8_t)below(256) : 255;
+    pixels[at] = ((uint32_t)(at / stride) + top) % (2 * band) < band && !below(sparseness)
+                     ? (uint8_t)below(256)
+                     : 255;
   inkmote_result result;
   inkmote_status status =
       inkmote_read(reader, &(inkmote_image){pixels, width, height, stride, format}, &result);
   if (status != INKMOTE_OK && status != INKMOTE_TOO_WIDE) abort();
   if (strlen(result.text) < (size_t)result.char_count) abort();
+  inkmote_image page = {pixels, width, height, stride, format};
+  inkmote_line lines[3];
+  int32_t count;
+  void *scratch = malloc(inkmote_page_bytes(width, height));
+  inkmote_split_page(&page, reader->model->mirrored, scratch, lines, 3, &count);
+  for (int32_t index = 0; index < count && index < 3; index++)
+    if (inkmote_read_line(reader, &page, &lines[index], &result) == INKMOTE_BAD_IMAGE) abort();
+  free(scratch);
   free(pixels);
 }
 

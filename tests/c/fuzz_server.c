@@ -6,7 +6,7 @@
 #include "random.h"
 #include "server.h"
 
-enum { MEMORY_BYTES = 20000 };
+enum { MEMORY_BYTES = 16000 };
 
 static uint8_t wire[512];
 static size_t wire_bytes;
@@ -41,11 +41,11 @@ static int send(link_type type, const void *payload, size_t bytes) {
 }
 
 static void send_pixels(void) {
-  for (int chunks = 0; chunks < 50 && board.received < board.expected; chunks++) {
+  for (int chunks = 0; chunks < 50 && board.job.received < board.job.expected; chunks++) {
     uint8_t chunk[LINK_PAYLOAD];
-    size_t bytes = sizeof board.received;
-    memcpy(chunk, &board.received, bytes);
-    for (uint32_t left = board.expected - board.received, count; left && bytes < 200;
+    size_t bytes = sizeof board.job.received;
+    memcpy(chunk, &board.job.received, bytes);
+    for (uint32_t left = board.job.expected - board.job.received, count; left && bytes < 200;
          left -= count) {
       count = 1 + below(left < 20 ? left : 20);
       bool repeats = count > 1 && below(2);
@@ -69,13 +69,15 @@ int main(int argc, char **argv) {
     link_begin line = {
         model->checksum,
         below(2) ? 0 : (int32_t)below(60),
+        !below(3),
         {(int32_t)awkward(), (int32_t)awkward(), 1 + (int32_t)below(150), (int32_t)below(90)},
         {0}};
     memset(line.allowed, (int)below(256), sizeof line.allowed);
     send(LINK_HELLO, "", 0);
     send(LINK_BEGIN, &line, sizeof line);
     send_pixels();
-    completed += send(LINK_READ, "", 0) == LINK_OK;
+    for (uint32_t index = 0; index < 3 && send(LINK_READ, &index, sizeof index) == LINK_OK; index++)
+      completed += index == 0;
     uint32_t offset = awkward();
     send(LINK_FETCH, &offset, sizeof offset);
   }

@@ -64,12 +64,12 @@ inkmote_status inkmote_feed(inkmote_reader *reader, const int8_t *columns, int32
 }
 
 inkmote_status inkmote_feed_image(inkmote_reader *reader, const inkmote_image *image,
-                                  inkmote_placement *placement) {
+                                  const inkmote_line *line, inkmote_placement *placement) {
   if (!reader->model) return INKMOTE_BAD_MODEL;
   enter_stage(reader, INKMOTE_STAGE_PREPARE);
   inkmote_plan plan;
-  inkmote_status status =
-      inkmote_plan_line(image, reader->model->height, reader->model->mirrored, reader->work, &plan);
+  inkmote_status status = inkmote_plan_line(image, line, reader->model->height,
+                                            reader->model->mirrored, reader->work, &plan);
   *placement = plan.placement;
   if (status == INKMOTE_OK) status = inkmote_begin(reader, placement->columns);
   inkmote_tile_layout tile = inkmote_lay_out_tile(reader->model, reader->engine);

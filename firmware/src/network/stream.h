@@ -29,9 +29,9 @@ inkmote_status inkmote_begin(inkmote_reader *reader, int32_t columns);
 /* Takes the line's next prepared columns; no more in all than were announced. */
 inkmote_status inkmote_feed(inkmote_reader *reader, const int8_t *columns, int32_t count);
 
-/* Begins, and feeds a whole image, which is not needed afterwards. */
+/* Begins, and feeds an image, or one line of it. The image is not needed afterwards. */
 inkmote_status inkmote_feed_image(inkmote_reader *reader, const inkmote_image *image,
-                                  inkmote_placement *placement);
+                                  const inkmote_line *line, inkmote_placement *placement);
 
 inkmote_status inkmote_finish(inkmote_reader *reader, const inkmote_placement *placement,
                               inkmote_result *result);

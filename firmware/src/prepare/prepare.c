@@ -150,13 +150,23 @@ static void measure_lighting(inkmote_plan *plan, int32_t ends, void *scratch) {
   }
 }
 
-inkmote_status inkmote_plan_line(const inkmote_image *image, int32_t height, bool mirrored,
-                                 void *scratch, inkmote_plan *plan) {
+inkmote_status inkmote_plan_line(const inkmote_image *image, const inkmote_line *line,
+                                 int32_t height, bool mirrored, void *scratch, inkmote_plan *plan) {
   *plan = (inkmote_plan){.placement.image_width = image->width, .height = height};
   inkmote_view *view = &plan->view;
   inkmote_band band;
   inkmote_status status = inkmote_view_of(image, mirrored, view);
-  if (status != INKMOTE_OK || !inkmote_locate(view, scratch, &band)) return status;
+  inkmote_view searched = *view;
+  if (status == INKMOTE_OK && line) status = inkmote_view_of_line(view, line, &searched);
+  if (status != INKMOTE_OK || !inkmote_locate(&searched, scratch, &band)) return status;
+  if (line) {
+    /* The strip steps by whole pixels, so the line itself is sampled from the page. */
+    int32_t offset = mirrored ? image->width - line->x - line->width : line->x;
+    band.top += searched.top * 256 - (searched.slope ? 128 : 0) + (band.left * searched.slope >> 8);
+    band.slope += searched.slope;
+    band.left += offset;
+    band.right += offset;
+  }
 
   int32_t scale = (int32_t)((int64_t)band.height * 256 / height);
   int64_t columns = ((int64_t)(band.right - band.left) * 65536 + scale - 1) / scale;
@@ -166,7 +176,7 @@ inkmote_status inkmote_plan_line(const inkmote_image *image, int32_t height, boo
   plan->placement.columns = (int32_t)columns;
 
   /* Very large print is averaged from every few pixels, which bounds the work for a column. */
-  int32_t ends = grey_of_ends(view), skip = 1 + (scale >> 16) / MAX_SCALE;
+  int32_t ends = grey_of_ends(&searched), skip = 1 + (scale >> 16) / MAX_SCALE;
   view->origin = view_at(view, band.left, 0);
   view->x_step *= skip;
   view->y_step *= skip;

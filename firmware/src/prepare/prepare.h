@@ -19,6 +19,10 @@ typedef struct {
   int32_t width;
   int32_t height;
   inkmote_format format;
+  /* A view of a page's line slants: its row 0 is image row `top` + x * `slope` / 65536. */
+  int32_t top;
+  int32_t slope;
+  int32_t image_height; /* 0 for an upright view */
 } inkmote_view;
 
 /* Where a prepared line lies in its image: column c starts at pixel x + c * step / 65536. */
@@ -41,9 +45,10 @@ typedef struct {
   int16_t contrast[INKMOTE_STRIPS]; /* paper minus ink: negative for light text */
 } inkmote_plan;
 
-/* Finds the line and its lighting. A flat image gets no columns. `scratch` is 4-byte aligned. */
-inkmote_status inkmote_plan_line(const inkmote_image *image, int32_t height, bool mirrored,
-                                 void *scratch, inkmote_plan *plan);
+/* Finds the line and its lighting, in a whole image or, unless `line` is NULL, in that line of a
+ * page. A flat image gets no columns. `scratch` is 4-byte aligned. */
+inkmote_status inkmote_plan_line(const inkmote_image *image, const inkmote_line *line,
+                                 int32_t height, bool mirrored, void *scratch, inkmote_plan *plan);
 
 /* Writes `count` prepared columns, each from top to bottom. The image must still be there. */
 void inkmote_prepare(const inkmote_plan *plan, int32_t first, int32_t count, int8_t *columns);

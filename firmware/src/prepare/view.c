@@ -1,5 +1,7 @@
 #include "view.h"
 
+enum { MAX_SLOPE = 1 << 14 };
+
 static bool is_valid(const inkmote_image *image) {
   return image->pixels && (unsigned)image->format <= INKMOTE_YUYV && image->width > 0 &&
          image->width <= INKMOTE_MAX_SIDE && image->height > 0 &&
@@ -32,5 +34,22 @@ inkmote_status inkmote_view_of(const inkmote_image *image, bool mirrored, inkmot
     view->origin = view_at(view, view->width - 1, 0);
     view->x_step = -view->x_step;
   }
+  return INKMOTE_OK;
+}
+
+inkmote_status inkmote_view_of_line(const inkmote_view *page, const inkmote_line *line,
+                                    inkmote_view *strip) {
+  if (line->x < 0 || line->width < 1 || line->width > page->width - line->x || line->rows < 1 ||
+      line->rows > INKMOTE_MAX_SIDE || line->top < -INKMOTE_MAX_SIDE ||
+      line->top > 2 * INKMOTE_MAX_SIDE || line->slope < -MAX_SLOPE || line->slope > MAX_SLOPE)
+    return INKMOTE_BAD_IMAGE;
+  bool mirrored = page->x_step < 0;
+  *strip = *page;
+  strip->origin = view_at(page, mirrored ? page->width - line->x - line->width : line->x, 0);
+  strip->width = line->width;
+  strip->height = line->rows;
+  strip->top = line->top + (mirrored ? line->width * line->slope >> 16 : 0);
+  strip->slope = mirrored ? -line->slope : line->slope;
+  strip->image_height = page->height;
   return INKMOTE_OK;
 }

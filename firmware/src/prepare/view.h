@@ -19,9 +19,15 @@ static inline int32_t grey_of(const uint8_t *pixel, inkmote_format format) {
 }
 
 static inline int32_t view_grey(const inkmote_view *view, int32_t x, int32_t y) {
+  if (view->image_height)
+    y = clamp32(view->top + y + (x * view->slope >> 16), 0, view->image_height - 1);
   return grey_of(view_at(view, x, y), view->format);
 }
 
 inkmote_status inkmote_view_of(const inkmote_image *image, bool mirrored, inkmote_view *view);
+
+/* The strip of a page's view that holds a line. */
+inkmote_status inkmote_view_of_line(const inkmote_view *page, const inkmote_line *line,
+                                    inkmote_view *strip);
 
 #endif

@@ -63,7 +63,7 @@ def main(argv: list[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         message = _missing_extra(error, args.command, getattr(args, "engine", None))
     except OSError as error:
-        message = f"{error.filename or 'error'}: {error.strerror or error}; check the path, its permissions and the free space"
+        message = f"{error}; check the path, its permissions and the free space"
     except InkmoteError as error:
         message = str(error)
     if args.json:

@@ -4,7 +4,7 @@ import argparse
 
 MODEL_HELP = "a shipped model's name, a model folder or an exported image (default: latin)"
 DATA_HELP = "a folder of image + .gt.txt pairs, an image,text,group CSV, or a path<TAB>text list"
-RECIPE_HELP = "a recipe file, or a shipped one: latin, erdem"
+RECIPE_HELP = "a recipe file, or a shipped one: latin, kabyle, erdem"
 
 
 def _add_reading(parser: argparse.ArgumentParser, engine: bool) -> None:
@@ -54,10 +54,11 @@ def make_parser() -> argparse.ArgumentParser:
         sub.add_argument("--json", action="store_true", help="print JSON")
         return sub
 
-    read = command("read", "print the text of line images")
+    read = command("read", "print the text of images")
     read.add_argument("images", metavar="IMAGE", nargs="+")
     _add_reading(read, engine=True)
     _add_device(read, required=False)
+    read.add_argument("--page", action="store_true", help="find the lines of a page or a label")
     read.add_argument("--save-prepared", metavar="DIR", help="save exactly what the model saw")
 
     synth = command("synth", "render labelled lines")

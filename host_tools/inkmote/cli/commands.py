@@ -28,13 +28,22 @@ def _reading_json(reading: "inkmote.Reading") -> dict[str, Any]:
     return result
 
 
-def _save_prepared(reader: "inkmote.Reader", path: str, folder: Path, taken: set[str]) -> None:
+def _read(reader: "inkmote.Reader", path: str, is_page: bool) -> dict[str, Any]:
+    if not is_page:
+        return _reading_json(reader.read(path))
+    page = reader.read_page(path)
+    lines = [{"box": line.box} | _reading_json(line.reading) for line in page.lines]
+    return _reading_json(page.reading) | {"lines": lines}
+
+
+def _unused_name(path: str, folder: Path, taken: set[str]) -> Path:
+    """Images from different folders may share a name."""
     name = Path(path).stem
     while name in taken:
         name += "_"
     taken.add(name)
     folder.mkdir(parents=True, exist_ok=True)
-    reader.prepared(path).save(folder / f"{name}.prepared.png")
+    return folder / f"{name}.prepared.png"
 
 
 def run_read(args: Namespace) -> bool:
@@ -46,11 +55,13 @@ def run_read(args: Namespace) -> bool:
             try:
                 _show(
                     args,
-                    {"path": path} | _reading_json(reader.read(path)),
+                    {"path": path} | _read(reader, path, args.page),
                     lambda result: result["text"],
                 )
                 if args.save_prepared:
-                    _save_prepared(reader, path, Path(args.save_prepared), saved)
+                    reader.prepared(path, args.page).save(
+                        _unused_name(path, Path(args.save_prepared), saved)
+                    )
             except inkmote.DeviceError:
                 raise
             except inkmote.InkmoteError as error:

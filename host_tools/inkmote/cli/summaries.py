@@ -37,6 +37,7 @@ def evaluation(result: Result) -> str:
 
 def quantization(result: Result) -> str:
     row = "{name:12}{weight_error:12.2f}%{output_error:13.2f}%{clipped:10.3f}%"
+    loss = "CER on {lines} calibration lines: float {float_cer:.2f}%, int8 {int8_cer:.2f}%"
     written = (
         "wrote {written_to}"
         if result["written_to"]
@@ -46,9 +47,7 @@ def quantization(result: Result) -> str:
         [
             f"{'layer':12}{'weight error':>13}{'output error':>14}{'clipped':>11}",
             *map(row.format_map, result["layers"]),
-            "CER on {lines} calibration lines: float {float_cer:.2f}%, int8 {int8_cer:.2f}%".format_map(
-                result
-            ),
+            loss.format_map(result),
             ("{model_bytes:,} bytes; " + written).format_map(result),
         ]
     )
@@ -73,7 +72,8 @@ def info(result: Result) -> str:
         f"\n{'board':15}{'engine':8}{'flash, of':>24}{'RAM at 160 columns, of':>26}  widest line"
     ]
     for fit in result["boards"]:
-        row = "{board:15}{engine:8}{flash_bytes:13,}{flash_available:11,}{ram_bytes:17,}{ram_available:9,}  "
+        row = "{board:15}{engine:8}{flash_bytes:13,}{flash_available:11,}"
+        row += "{ram_bytes:17,}{ram_available:9,}  "
         table.append(
             (row + ("{max_columns:,} columns" if fit["fits"] else "does not fit")).format_map(fit)
         )

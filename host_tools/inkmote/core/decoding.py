@@ -79,7 +79,7 @@ class Decoder:
         lib.inkmote_parse_allowed(self._decoder, allow.encode(), self.allowed)
 
     def decode_floats(self, logits: Any, placement: Any) -> Reading:
-        """Takes a NumPy array of (frame, class). The best allowed class of each frame stays the best."""
+        """Takes a NumPy array of (frame, class). Rounding never changes a frame's best class."""
         import numpy as np
 
         allowed = np.unpackbits(

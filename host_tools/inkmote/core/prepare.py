@@ -50,14 +50,25 @@ def check(status: int, subject: object = None) -> None:
         raise InkmoteError(f"{subject}: {explain(status)}" if subject else explain(status))
 
 
+class Frame:
+    """A grey image, as the C core takes it."""
+
+    def __init__(self, grey: Image.Image) -> None:
+        self.pixels, self.size = grey.tobytes(), grey.size
+        self._buffer = ffi.from_buffer("uint8_t[]", self.pixels)
+        self.image = ffi.new(
+            "inkmote_image *", [self._buffer, *grey.size, grey.width, lib.INKMOTE_GREY]
+        )
+
+
 def prepare(grey: Image.Image, height: int, mirrored: bool) -> Prepared:
-    pixels = ffi.from_buffer("uint8_t[]", grey.tobytes())
-    image = ffi.new(
-        "inkmote_image *", [pixels, grey.width, grey.height, grey.width, lib.INKMOTE_GREY]
-    )
+    return prepare_line(Frame(grey), ffi.NULL, height, mirrored)
+
+
+def prepare_line(frame: Frame, line: Any, height: int, mirrored: bool) -> Prepared:
     plan: Any = ffi.new("inkmote_plan *")
     scratch = ffi.new("int32_t[]", lib.INKMOTE_PLAN_SCRATCH // 4)
-    check(lib.inkmote_plan_line(image, height, mirrored, scratch, plan))
+    check(lib.inkmote_plan_line(frame.image, line, height, mirrored, scratch, plan))
     place = plan.placement
     columns = ffi.new("int8_t[]", place.columns * height)
     lib.inkmote_prepare(plan, 0, place.columns, columns)

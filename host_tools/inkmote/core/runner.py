@@ -24,6 +24,7 @@ def decoder_for(image: ModelImage, allow: str | None) -> Decoder:
 class Runner:
     def __init__(self, image: ModelImage, tflm: bool = False, allow: str | None = None) -> None:
         self._image, self._engine = image, TFLM if tflm else NATIVE
+        self.height, self.mirrored = image.header.height, bool(image.header.mirrored)
         self._interpreters = ffi.new_handle(Interpreters(image) if tflm else None)
         self._decoder = decoder_for(image, allow)
         self.reader = ffi.new("inkmote_reader *")

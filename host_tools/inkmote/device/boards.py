@@ -12,6 +12,7 @@ KB = 1024
 NARROWEST_USEFUL = 160  # columns
 ST_LINK, SILICON_LABS, WCH, FTDI, ESPRESSIF = 0x0483, 0x10C4, 0x1A86, 0x0403, 0x303A
 SERIAL_ADAPTERS = (SILICON_LABS, WCH, FTDI)
+NATIVE_USB = (ESPRESSIF, *SERIAL_ADAPTERS)
 # What a firmware takes beside the model, at most. The figures with an SDK are allowances.
 BARE_CODE, SDK_CODE, TFLM_CODE = 28 * KB, 220 * KB, 160 * KB
 
@@ -50,15 +51,17 @@ BOARDS = {
         ),
         Board(
             "rv32imc", 4096 * KB, 248 * KB, BARE_CODE,
-            compiler=Tool("riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf"),
+            compiler=Tool(
+                "riscv64-unknown-elf-gcc", "gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf"
+            ),
             emulator=Tool("qemu-system-riscv32", "qemu-system-misc"),
             machine=("-M", "virt", "-bios", "none"),
         ),
         Board("nucleo_f446re", 512 * KB, 112 * KB, 40 * KB, (ST_LINK,)),
         Board("nucleo_h743zi", 2048 * KB, 448 * KB, 48 * KB, (ST_LINK,)),
         Board("esp32", 1500 * KB, 104 * KB, SDK_CODE, SERIAL_ADAPTERS),
-        Board("esp32s3", 1500 * KB, 240 * KB, SDK_CODE, (ESPRESSIF, *SERIAL_ADAPTERS), copies_filters=True),
-        Board("esp32c3", 1500 * KB, 160 * KB, SDK_CODE, (ESPRESSIF, *SERIAL_ADAPTERS)),
+        Board("esp32s3", 1500 * KB, 240 * KB, SDK_CODE, NATIVE_USB, copies_filters=True),
+        Board("esp32c3", 1500 * KB, 160 * KB, SDK_CODE, NATIVE_USB),
     )
 }  # fmt: skip
 
@@ -110,6 +113,7 @@ def require_fit(image: ModelImage, board: Board, engine: str) -> None:
             else "use a smaller model, or a board that `inkmote info` lists for it"
         )
         raise InkmoteError(
-            f"the model does not fit {board.name}: it needs {needs.flash_bytes:,} of {needs.flash_available:,} bytes of flash "
+            f"the model does not fit {board.name}: it needs {needs.flash_bytes:,} of "
+            f"{needs.flash_available:,} bytes of flash "
             f"and {needs.ram_bytes:,} of {needs.ram_available:,} bytes of RAM; {remedy}"
         )

@@ -43,7 +43,7 @@ def _sources() -> dict[str, bytes]:
 
 
 def offline_environment(core: Path) -> dict[str, str]:
-    """PlatformIO would download SCons even to use the system's compiler. Lend it the installed one."""
+    """PlatformIO would download SCons even for the system's compiler. Lend it ours."""
     from platformio.dependencies import get_core_dependencies
 
     version = get_core_dependencies()["tool-scons"].lstrip("~^=")

@@ -1,13 +1,11 @@
 """`flash`: find the port, build, upload, and confirm the self-test."""
 
-import contextlib
-
 from serial.tools import list_ports
 
 from inkmote.device.boards import Board, find_board
 from inkmote.device.build import Firmware
-from inkmote.device.client import Client, Greeting
-from inkmote.device.link import Link
+from inkmote.device.client import Greeting
+from inkmote.device.connect import connect
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 from inkmote.model.folder import DEFAULT_MODEL, load_image
@@ -18,7 +16,8 @@ def find_port(board: Board) -> str:
     ports = sorted(port.device for port in list_ports.comports() if port.vid in board.usb_vendors)
     if not ports:
         raise InkmoteError(
-            f"no serial port looks like {board.name}'s; plug it in with a data cable, or name it with --port"
+            f"no serial port looks like {board.name}'s; "
+            "plug it in with a data cable, or name it with --port"
         )
     if len(ports) > 1:
         raise InkmoteError(
@@ -43,5 +42,5 @@ def flash(
     firmware = Firmware(image, target, engine or target.engines[0])
     port = port or find_port(target)
     firmware.upload(port)
-    with contextlib.closing(Link(port)) as link:
-        return port, Client(link, image).greeting
+    with connect(image, port=port) as client:
+        return port, client.greeting

@@ -57,7 +57,7 @@ class Link:
         while (now := time.monotonic()) < deadline:
             try:
                 if not self._port.is_open:
-                    self._port.open()
+                    self._port.open()  # type: ignore[attr-defined]
                 self._port.write(frame)
                 fault = None
                 if reply := self._await_reply(wait):
@@ -70,8 +70,10 @@ class Link:
                 time.sleep(POLL)
         if fault:
             raise DeviceError(
-                f"{self.name}: cannot use the port ({fault}); check the cable, the port's name and your permission to use it"
+                f"{self.name}: cannot use the port ({fault}); "
+                "check the cable, the port's name and your permission to use it"
             )
         raise DeviceError(
-            f"{self.name}: no answer; check the wiring and the port, and flash the board with `inkmote flash`"
+            f"{self.name}: no answer; "
+            "check the wiring and the port, and flash the board with `inkmote flash`"
         )

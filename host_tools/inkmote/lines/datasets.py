@@ -122,12 +122,14 @@ def _table_rows(path: Path, text: str) -> Iterator[tuple[int, str, str | None, s
                         )
                 except csv.Error as error:
                     raise InkmoteError(
-                        f"{path}:{start + 1 + rows.line_num}: {error}; quote the text and double each quote mark in it"
+                        f"{path}:{start + 1 + rows.line_num}: {error}; "
+                        "quote the text and double each quote mark in it"
                     ) from error
                 return
     if "\t" not in text:
         raise InkmoteError(
-            f"{path}: neither a table with `image` and `text` columns nor a `path<TAB>text` list; add the header or the tabs"
+            f"{path}: neither a table with `image` and `text` columns nor a `path<TAB>text` list; "
+            "add the header or the tabs"
         )
     listed = False
     for number, line in enumerate(lines, 1):
@@ -143,7 +145,8 @@ def _from_file(path: Path) -> Dataset:
         image = path.parent / name.strip().replace("\\", "/")
         if text is None:
             dataset.problems.append(
-                f"{path}:{number}: wrong number of cells; give image and text, and quote text that holds the separator"
+                f"{path}:{number}: wrong number of cells; "
+                "give image and text, and quote text that holds the separator"
             )
         elif not image.is_file():
             dataset.problems.append(

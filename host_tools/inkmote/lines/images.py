@@ -15,7 +15,8 @@ ImageSource = PathLike | Image.Image | Any  # the last is a NumPy array of rows
 
 def _too_large(name: object) -> InkmoteError:
     return InkmoteError(
-        f"{name}: larger than {MAX_PIXELS:,} pixels or {MAX_SIDE:,} a side; crop it or scale it down"
+        f"{name}: larger than {MAX_PIXELS:,} pixels or {MAX_SIDE:,} a side; "
+        "crop it or scale it down"
     )
 
 

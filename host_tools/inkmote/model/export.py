@@ -32,7 +32,8 @@ def write_unless_taken(out: Path, files: dict[str, bytes], force: bool) -> list[
     for name, content in files.items():
         if not force and (out / name).exists() and (out / name).read_bytes() != content:
             raise InkmoteError(
-                f"{out / name} exists and differs; choose another --out, or add --force to replace it"
+                f"{out / name} exists and differs; "
+                "choose another --out, or add --force to replace it"
             )
     for name, content in files.items():
         write_atomically(out / name, content)

@@ -35,7 +35,8 @@ class ModelFolder:
             ) from error
         if manifest.get("format") != FOLDER_FORMAT:
             raise InkmoteError(
-                f"{self.path}: a model folder of format {manifest.get('format')}, which this inkmote does not know; upgrade inkmote"
+                f"{self.path}: a model folder of format {manifest.get('format')}, which this "
+                "inkmote does not know; upgrade inkmote"
             )
         return manifest
 
@@ -60,7 +61,8 @@ def find_model(name: PathLike) -> ModelFolder:
     )
     if not (folder.image.is_file() or folder.weights.is_file()):
         raise InkmoteError(
-            f"{name}: not a model; give a folder that `inkmote train` wrote, or one of: {', '.join(shipped)}"
+            f"{name}: not a model; "
+            f"give a folder that `inkmote train` wrote, or one of: {', '.join(shipped)}"
         )
     folder.read_manifest()
     return folder

@@ -43,7 +43,8 @@ class WholeLineRunner:
             self._interpreter.allocate_tensors()
         except (ValueError, RuntimeError) as error:
             raise InkmoteError(
-                f"{path}: LiteRT cannot load it ({str(error).splitlines()[0]}); convert it again with built-in operators only"
+                f"{path}: LiteRT cannot load it ({str(error).splitlines()[0]}); "
+                "convert it again with built-in operators only"
             ) from error
         self._input = self._interpreter.get_input_details()[0]
         self._output = self._interpreter.get_output_details()[0]
@@ -54,34 +55,36 @@ class WholeLineRunner:
         )
         if len(shape) != 4 or shape[0] != 1 or shape[3] != 1:
             raise InkmoteError(
-                f"{path}: its input is {shape}; convert it for one grey line, as [1, height, width, 1]"
+                f"{path}: its input is {shape}; "
+                "convert it for one grey line, as [1, height, width, 1]"
             )
         if classes != len(alphabet) + 2 or classes > 1024:
             raise InkmoteError(
-                f"{path}: it has {classes} classes, and alphabet.json {len(alphabet)} characters plus padding and blank; use the alphabet that it was trained with"
+                f"{path}: it has {classes} classes, and alphabet.json {len(alphabet)} characters "
+                "plus padding and blank; use the alphabet that it was trained with"
             )
-        self._height, self._width = shape[1:3]
+        self.height, self._width = shape[1:3]
         self._own = description.get(OWN_PREPARATION)
+        self.mirrored = bool(self._own and self._own["mirrored"])
         self._stride = max(self._width * classes // int(self._output["shape"].prod()), 1)
-        self._decoder = Decoder(
-            alphabet, self._stride, bool(self._own and self._own["mirrored"]), allow
-        )
+        self._decoder = Decoder(alphabet, self._stride, self.mirrored, allow)
 
     def prepare(self, grey: Image.Image) -> Prepared:
         """A file made elsewhere gets its line squeezed to its width, as it was trained."""
         if not self._own:
-            size = (self._width, self._height)
+            size = (self._width, self.height)
             lightness = np.asarray(grey.resize(size, Image.Resampling.BILINEAR), np.int16)
             step = grey.width * 65536 // self._width
             # Its frames start at the image's edge, without our margin.
             x = MARGIN_FRAMES * self._stride * step >> 16
             return Prepared(
-                (127 - lightness.T).astype(np.int8).tobytes(), self._height, x, step, grey.width
+                (127 - lightness.T).astype(np.int8).tobytes(), self.height, x, step, grey.width
             )
-        line = prepare(grey, self._height, self._own["mirrored"])
+        line = prepare(grey, self.height, self.mirrored)
         if line.width > self._own["columns"]:
             raise InkmoteError(
-                f"the line takes {line.width} columns and this file holds {self._own['columns']}; export it wider, or read with the model folder"
+                f"the line takes {line.width} columns and this file holds {self._own['columns']}; "
+                "export it wider, or read with the model folder"
             )
         return line
 
@@ -97,7 +100,7 @@ class WholeLineRunner:
         return 1 - (np.frombuffer(padded, np.int8).astype(np.float32) - PAPER) / INK_RANGE
 
     def read(self, line: Prepared) -> Reading:
-        pixels = self._lightness(line).reshape(self._width, self._height).T[None, :, :, None]
+        pixels = self._lightness(line).reshape(self._width, self.height).T[None, :, :, None]
         scale, zero = self._input["quantization"]
         if scale:
             limits = np.iinfo(self._input["dtype"])

@@ -43,8 +43,7 @@ class Quantization(NamedTuple):
 
 def prepare_labelled(recipe: Recipe, lines: list[tuple[Any, str]]) -> Labelled:
     prepared = [
-        (prepare(open_grey(image), recipe.height, recipe.direction == "rtl"), text)
-        for image, text in lines
+        (prepare(open_grey(image), recipe.height, recipe.mirrored), text) for image, text in lines
     ]
     if not any(line.width for line, _ in prepared):
         raise InkmoteError("every calibration image is blank; give lines with text")
@@ -68,8 +67,10 @@ def convert(
     if loss > max_loss and (max_loss < 0 or loss * exact.characters / 100 > TOLERATED_EDITS):
         worst = max(reports, key=lambda report: report.weight_error + report.output_error)
         raise InkmoteError(
-            f"int8 reads at {rounded.cer:.2f}% CER and float at {exact.cer:.2f}%, a loss above {max_loss} points, most of all in {worst.name}; "
-            "nothing was written: train longer, calibrate on more typical lines, or raise --max-loss"
+            f"int8 reads at {rounded.cer:.2f}% CER and float at {exact.cer:.2f}%, a loss above "
+            f"{max_loss} points, most of all in {worst.name}; "
+            "nothing was written: train longer, calibrate on more typical lines, or raise "
+            "--max-loss"
         )
     return image, Quantization(reports, len(lines), exact.cer, rounded.cer, len(image.content))
 
@@ -106,7 +107,7 @@ def quantize(
     out: PathLike | None = None,
     max_loss: float = MAX_LOSS,
 ) -> Quantization:
-    """Quantize a model folder in place, or into a new folder `out`. A shipped model never changes."""
+    """Quantize a folder in place, or into a new folder `out`. A shipped model never changes."""
     source = find_model(model)
     target = ModelFolder(Path(out)) if out else source
     if out and (target.weights.exists() or target.image.exists() or target.recipe.exists()):

@@ -73,7 +73,7 @@ class Graph:
         intermediates: list[int] | None = None,
         **settings: Any,
     ) -> int:
-        """`options` names the schema's options table that `settings` fill. Returns the first output."""
+        """`settings` fill the schema's table named `options`. Returns the first output."""
         code, codes = getattr(schema.BuiltinOperator, name), self._model.operatorCodes
         if code not in [known.builtinCode for known in codes]:
             codes.append(

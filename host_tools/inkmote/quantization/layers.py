@@ -68,7 +68,7 @@ def _round_with_feedback(weights: Array, inputs: Array) -> Array:
 def quantize_matrix(
     weights: Array, bias: Array, inputs: Array, grids: tuple[Grid, Grid], per_output: bool
 ) -> tuple[NDArray[np.int8], Array, NDArray[np.int32]]:
-    """Weights are (output, input), and inputs a sample of real ones. Returns weights, scales, bias."""
+    """Weights are (output, input); inputs are a real sample. Returns weights, scales, bias."""
     source, target = grids
     # The floors keep a dead output's shift and bias within what the kernels take.
     floor = np.maximum(

@@ -131,7 +131,7 @@ def pack(recipe: Recipe, layers: list[Layer]) -> ModelImage:
         "format": lib.INKMOTE_MODEL_FORMAT,
         "height": recipe.height,
         "channels": recipe.channels,
-        "mirrored": recipe.direction == "rtl",
+        "mirrored": recipe.mirrored,
         "stride": recipe.network.stride,
         "halo": recipe.network.halo,
         "tile_frames": TILE_FRAMES,

@@ -128,12 +128,13 @@ def export_whole_line(
         )
     if recipe.channels != 1:
         raise InkmoteError(
-            "a whole-line file has one grey channel, and this model needs the ink map too; export it without --whole-line"
+            "a whole-line file has one grey channel, and this model needs the ink map too; "
+            "export it without --whole-line"
         )
     lines = [line for line, _ in calibration_lines(recipe, calibration, None)]
     layers, _ = calibrate(recipe, load_arrays(folder.weights), lines)
     preparation = {
-        "mirrored": recipe.direction == "rtl",
+        "mirrored": recipe.mirrored,
         "lead": margins // 2,
         "columns": (width - margins) // stride * stride,
     }

@@ -48,7 +48,7 @@ def _totals(device: Greeting, evaluation: Evaluation) -> dict[str, Any]:
 
 
 def bench(data: PathLike, reader: Reader, *, ignore: Collection[str] = ()) -> Evaluation:
-    """Takes a reader with a device. After an interruption, the same call goes on where it stopped."""
+    """Takes a reader with a device. After an interruption, the same call goes on."""
     if reader.device is None:
         raise InkmoteError("a benchmark needs a device; give --port or --emulate")
     dataset, image = load_dataset(data), load_image(reader.model)

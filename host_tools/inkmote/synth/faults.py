@@ -141,7 +141,7 @@ def texture(dice: Dice, shape: tuple[int, ...]) -> Field:
 
 def shade(dice: Dice, image: Field, depth: float) -> Field:
     """Uneven light, and sometimes the shadow of a gutter or a hand."""
-    across = np.linspace(0, 1, image.shape[1], dtype=np.float32)[:: dice.choice((1, -1))]
+    across: Field = np.linspace(0, 1, image.shape[1], dtype=np.float32)[:: dice.choice((1, -1))]
     if dice.chance(0.3):
         across = 0.5 + 0.5 * np.tanh((across - dice.random()) * dice.scale(4, 60))
     light = (1 - depth * across) * (

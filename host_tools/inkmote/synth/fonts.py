@@ -16,10 +16,13 @@ from inkmote.lines import Pixels
 from inkmote.synth.dice import Dice
 
 CAP_HEIGHT = 28  # pixels; every face is drawn at the size that gives this
+USUAL_CAP_PERCENT = 71  # of the type size, for a face without digits to measure
+UNASSIGNED = "\U0010fffd"  # draws a face's sign for a missing glyph
 FONT_FOLDERS = (
     "/usr/share/fonts", "/usr/local/share/fonts", "/usr/share/texmf/fonts/opentype",
     "/usr/share/wine/fonts", "~/.local/share/fonts", "~/.fonts", "/Library/Fonts",
-    "/System/Library/Fonts", "~/Library/Fonts", "$WINDIR/Fonts", "$LOCALAPPDATA/Microsoft/Windows/Fonts",
+    "/System/Library/Fonts", "~/Library/Fonts", "$WINDIR/Fonts",
+    "$LOCALAPPDATA/Microsoft/Windows/Fonts",
 )  # fmt: skip
 # A combining mark, the character that lends its shape, and whether it goes above the letter.
 MARKS = {
@@ -60,8 +63,10 @@ class Face:
 
     @functools.cached_property
     def font(self) -> ImageFont.FreeTypeFont:
-        _, top, _, bottom = ImageFont.truetype(self.path, 100).getbbox("8")
-        return ImageFont.truetype(self.path, 100 * CAP_HEIGHT / max(bottom - top, 40))
+        large = ImageFont.truetype(self.path, 100)
+        _, top, _, bottom = box = large.getbbox("8")
+        height = USUAL_CAP_PERCENT if box == large.getbbox(UNASSIGNED) else max(bottom - top, 40)
+        return ImageFont.truetype(self.path, 100 * CAP_HEIGHT / height)
 
     @functools.cached_property
     def capitals_only(self) -> bool:
@@ -71,7 +76,7 @@ class Face:
 
     @functools.cached_property
     def _missing_box(self) -> Pixels:
-        return self.shape("\U0010fffd").ink
+        return self.shape(UNASSIGNED).ink
 
     def shape(self, text: str) -> Glyph:
         """Draw text in one piece, with the face's own kerning and ligatures."""
@@ -94,7 +99,7 @@ class Face:
         return all(map(self.glyph, text))
 
     def _compose(self, char: str) -> Glyph | None:
-        letter, *marks = unicodedata.normalize("NFD", char)
+        letter, *marks = tuple(unicodedata.normalize("NFD", char))
         if len(marks) != 1 or marks[0] not in MARKS:
             return None
         lender, above = MARKS[marks[0]]

@@ -2,8 +2,11 @@
 
 import functools
 import itertools
+import logging
+import re
 import unicodedata
 import zlib
+from collections import Counter
 from pathlib import Path
 from typing import Literal
 
@@ -16,6 +19,7 @@ from inkmote.lines.datasets import read_text
 from inkmote.synth.dice import Dice
 
 Split = Literal["train", "validation", "held-out"]
+log = logging.getLogger(__name__)
 VOCABULARY = 60000
 DOTTED_I_LANGUAGES = ("tr", "az")
 
@@ -28,7 +32,7 @@ def split_of(sentence: str) -> Split:
 class Language:
     """Sentences come from `CORPUS/CODE.txt`, words from the wordfreq package; either will do."""
 
-    def __init__(self, code: str, corpus: Path | None, split: Split) -> None:
+    def __init__(self, code: str, corpus: Path | None, split: Split, letters: str = "") -> None:
         self.code = code
         lines = []
         if corpus and (file := corpus / f"{code}.txt").is_file():
@@ -37,13 +41,18 @@ class Language:
         if code in wordfreq.available_languages():
             self._words = [word for word in wordfreq.top_n_list(code, VOCABULARY) if word.isalpha()]
         else:
-            self._words = sorted(
-                {word for line in self.sentences for word in line.split() if word.isalpha()}
-            )
-            Dice(code).shuffle(self._words)
+            counts = Counter(re.findall(r"[^\W\d_]+", " ".join(self.sentences).lower()))
+            self._words = [word for word, _ in counts.most_common(VOCABULARY)]
+        if letters and not self._words:
+            log.info("no %s.txt in a --corpus folder, so its words are invented", code)
+            dice = Dice(code)
+            self._words = [
+                "".join(dice.choices(letters, k=dice.randint(1, 9))) for _ in range(VOCABULARY)
+            ]
         if not self._words:
             raise InkmoteError(
-                f"no text for the language {code!r}; put {code}.txt, a sentence a line, in the --corpus folder"
+                f"no text for the language {code!r}; "
+                f"put {code}.txt, a sentence a line, in the --corpus folder"
             )
         # Flatter than real use, so that the model meets rare words and learns to read ink.
         self._odds = list(

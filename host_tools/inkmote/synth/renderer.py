@@ -1,41 +1,54 @@
 """Renders a recipe's labelled lines."""
 
+import functools
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from inkmote.errors import InkmoteError
 from inkmote.lines import Line
-from inkmote.recipe import Data, FontGroup, Recipe, StyleName
+from inkmote.recipe import Data, FontGroup, Recipe, Spelling, StyleName
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import Face, matching_families, pick_face
 from inkmote.synth.language import Language, Split
+from inkmote.synth.reshape import ReshapedFace
 from inkmote.synth.styles import STYLES, Style
 from inkmote.synth.texts import Writer
 
 ATTEMPTS = 200
+FACES_A_TEXT = 12  # or text with rare letters would seldom be drawn
 
 
-def _families(data: Data, split: Split) -> dict[FontGroup, list[str]]:
-    """No family is in two splits."""
-    held_out = matching_families(data.held_out_fonts)
-    validation = [name for name in matching_families(data.validation_fonts) if name not in held_out]
-    if split == "held-out":
-        groups: dict[FontGroup, list[str]] = {"text": held_out}
-    elif split == "validation" and validation:
-        groups = {"text": validation}
-    else:
-        groups = {
-            group: [
-                name for name in matching_families(patterns) if name not in held_out + validation
-            ]
-            for group, patterns in data.fonts.items()
-        }
-    if not any(groups.values()):
+def _families(data: Data, split: Split, patterns: Iterable[str]) -> list[str]:
+    """Those of the families that belong to the split. None is in two."""
+    held_out, validation = (
+        set(matching_families(names)) for names in (data.held_out_fonts, data.validation_fonts)
+    )
+    homes: dict[str, Split] = dict.fromkeys(validation, "validation")
+    homes |= dict.fromkeys(held_out, "held-out")
+    return [name for name in matching_families(patterns) if homes.get(name, "train") == split]
+
+
+def _font_groups(data: Data, split: Split) -> dict[FontGroup, list[str]]:
+    if split != "train" and (own := _families(data, split, ["*"])):
+        return {"text": own}
+    groups = {group: _families(data, "train", patterns) for group, patterns in data.fonts.items()}
+    if split == "held-out" or not any(groups.values()):
         key = "held_out_fonts" if split == "held-out" else "fonts"
         raise InkmoteError(
-            f"none of the recipe's `{key}` is installed; install them (`make fonts` on Debian) or name others"
+            f"none of the recipe's `{key}` is installed; "
+            "install them (`make fonts` on Debian) or name others"
         )
     return {group: names for group, names in groups.items() if names}
+
+
+def respell(text: str, spelling: Spelling) -> str:
+    longest_first = "|".join(map(re.escape, sorted(spelling.letters, key=len, reverse=True)))
+    return re.sub(
+        longest_first,
+        lambda found: spelling.letters[found[0]],
+        text.lower() if spelling.lower_case else text,
+    )
 
 
 class Renderer:
@@ -54,36 +67,52 @@ class Renderer:
             )
         self._split, self._alphabet, self._styles = split, recipe.alphabet, data.styles
         self._outside_alphabet = re.compile(f"[^{re.escape(recipe.alphabet)}]")
-        self._families = _families(data, split)
+        self._families = _font_groups(data, split)
+        self._respell, self._draw_as, self._reshape = data.respell, data.draw_as, data.reshape
+        # Held-out lines are never drawn in a face that training saw; validation lines may be.
+        self._script_families = {
+            spelling.fonts: _families(data, split, spelling.fonts)
+            or _families(data, "train", spelling.fonts) * (split == "validation")
+            for spelling in data.respell
+        }
         self._languages = {
-            Language(code, corpus, split): share for code, share in data.languages.items()
+            Language(code, corpus, split, data.invented_words.get(code, "")): share
+            for code, share in data.languages.items()
         }
 
     def render(self, seed: str, style_name: StyleName | None = None) -> Line:
         dice = Dice(f"{self._split}/{seed}")
         style_name = style_name or dice.pick(self._styles)
         style = STYLES[style_name]
-        face, text = self._choose(dice, style)
+        face, text, drawn = self._choose(dice, style)
         group = re.sub(r"\W+", "-", face.family)
-        return Line(style.draw(dice, face, text), text, group, f"{seed}-{style_name}")
+        return Line(style.draw(dice, face, drawn), text, group, f"{seed}-{style_name}")
 
-    def _choose(self, dice: Dice, style: Style) -> tuple[Face, str]:
+    def _choose(self, dice: Dice, style: Style) -> tuple[Face, str, str]:
+        """A face, a label, and the text that the face draws for it."""
         groups = {group: share for group, share in style.fonts.items() if group in self._families}
         for _ in range(ATTEMPTS):
             writer = Writer(dice, dice.pick(self._languages), self._alphabet)
-            wanted = (
-                dice.pick(style.texts)(writer, round(dice.scale(*style.lengths)))
-                if style.texts
-                else ""
-            )
-            # Several faces get a try, or text with rare letters would seldom be drawn.
-            for _ in range(4):
+            length, script, reshape = round(dice.scale(*style.lengths)), None, self._reshape
+            wanted = dice.pick(style.texts)(writer, length) if style.texts else ""
+            for spelling in self._respell:
+                families = self._script_families[spelling.fonts]
+                if dice.chance(spelling.chance) and (families or not spelling.fonts):
+                    wanted, script = respell(wanted, spelling), families or script
+                    reshape = max(reshape, spelling.reshape)
+            disguises = [spelling for spelling in self._draw_as if dice.chance(spelling.chance)]
+            for _ in range(FACES_A_TEXT):
                 group = dice.pick(groups) if groups else dice.choice(list(self._families))
-                face = pick_face(dice, self._families[group], style.bold)
+                face = pick_face(dice, script or self._families[group], style.bold)
                 text = writer.language.upper(wanted) if face.capitals_only else wanted
-                text = " ".join(self._outside_alphabet.sub("", text).split())
-                if not style.texts or (text and face.covers(text)):
-                    return face, text
+                text = self._outside_alphabet.sub("", text)
+                if script:  # a face for one script often has no digits or stops
+                    text = "".join(char for char in text if char.isalpha() or face.covers(char))
+                text = " ".join(text.split())
+                drawn = functools.reduce(respell, disguises, text)
+                if not style.texts or (drawn.strip() and face.covers(drawn)):
+                    bent = self._split != "held-out" and dice.chance(reshape)
+                    return ReshapedFace(dice, face) if bent else face, text, drawn
         raise InkmoteError(
             "the recipe's fonts cannot draw its text; check its alphabet, languages and fonts"
         )

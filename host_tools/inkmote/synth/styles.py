@@ -14,10 +14,12 @@ from inkmote.synth.fonts import CAP_HEIGHT, Face
 from inkmote.synth.texts import Writer
 from inkmote.synth.typeset import Framing, Setting, frame_line, set_line
 
+Texts = dict[Callable[[Writer, int], str], float]
+
 
 @dataclass(frozen=True)
 class Style:
-    texts: dict[Callable[[Writer, int], str], float]
+    texts: Texts
     lengths: tuple[int, int]
     fonts: dict[FontGroup, float]
     draw: Callable[[Dice, Face, str], Pixels]
@@ -147,7 +149,7 @@ def _receipt(dice: Dice, face: Face, text: str) -> Pixels:
         neighbours=0.2,
         rules=0.05,
     )
-    ink = _ink(dice, face, text, Setting(dice.uniform(-0.03, 0.12)), framing)
+    ink = _ink(dice, face, text, Setting(dice.uniform(-0.03, 0.12), tabs=0.1), framing)
     if dice.chance(0.45):
         ink = faults.dots(dice, ink)
     if dice.chance(0.25):
@@ -202,7 +204,7 @@ def _display(dice: Dice, face: Face, text: str) -> Pixels:
 
 
 def _blank(dice: Dice, face: Face, text: str) -> Pixels:
-    shape = (dice.randint(16, 64), dice.randint(20, 300))
+    shape = (round(dice.scale(10, 120)), round(dice.scale(3, 400)))
     ink = faults.texture(dice, shape) * dice.scale(0.01, 0.5) * dice.chance(0.5)
     if dice.chance(0.2):
         ink = faults.specks(dice, ink)
@@ -213,7 +215,7 @@ def _blank(dice: Dice, face: Face, text: str) -> Pixels:
     return faults.jpeg(pixels, dice.randint(25, 92)) if dice.chance(0.4) else pixels
 
 
-_PROSE = {Writer.prose: 85.0, Writer.contact: 3, Writer.sales: 5, Writer.scramble: 7}
+_PROSE: Texts = {Writer.prose: 85.0, Writer.contact: 3, Writer.sales: 5, Writer.scramble: 7}
 _BOOK_FONTS: dict[FontGroup, float] = {"common": 50, "text": 42, "mono": 5, "decorative": 3}
 
 STYLES: dict[StyleName, Style] = {

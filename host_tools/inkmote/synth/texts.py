@@ -8,29 +8,14 @@ from inkmote.synth.language import Language
 
 BRACKETS = ("()", "()", "()", "()", "“”", "“”", '""', "‘’", "''", "[]", "«»", "{}", "<>", "**")
 SALES_WORDS = (
-    "total subtotal cash change tax vat gst qty price amount item discount date time invoice receipt "
-    "no tel fax cashier rounding due paid card balance net unit code ref lot exp batch s/n model weight "
-    "toplam tutar kdv nakit tarih saat fiş adet fiyat"
-).split()
+    "total", "subtotal", "cash", "change", "tax", "vat", "gst", "qty", "price", "amount", "item",
+    "discount", "date", "time", "invoice", "receipt", "no", "tel", "fax", "cashier", "rounding",
+    "due", "paid", "card", "balance", "net", "unit", "code", "ref", "lot", "exp", "batch", "s/n",
+    "model", "weight", "toplam", "tutar", "kdv", "nakit", "tarih", "saat", "fiş", "adet", "fiyat",
+)  # fmt: skip
 UNITS = (
-    "kg",
-    "g",
-    "ml",
-    "L",
-    "mm",
-    "cm",
-    "m",
-    "kWh",
-    "V",
-    "W",
-    "A",
-    "Hz",
-    "°C",
-    "%",
-    "x",
-    "pcs",
-    "TL",
-)
+    "kg", "g", "ml", "L", "mm", "cm", "m", "kWh", "V", "W", "A", "Hz", "°C", "%", "x", "pcs", "TL",
+)  # fmt: skip
 NUMBER_FORMS = (
     "#", "%#", "%##", "%###", "19##", "20##", "20##", "%#,#", "#,##", "%#.#", "%.###", "%#.###.###",
     "%##,###", "#.#.", "%.", "#.#.#", "%#-%#", "%/%", "0.###", "-%#", "+%#",
@@ -39,6 +24,9 @@ CODE_FORMS = (
     "##/##/20##", "##.##.20##", "20##-##-##", "##-##-##", "##:##", "##:##:##", "0#-#### ####",
     "+## ### ### ## ##", "(0###) ###-####", "#############", "######-?", "(#######-?)", "??######",
     "## ??? ###", "?#?#-??##", "???-####/##", "000#########", "?##", "#####", "??-##", "#?",
+)  # fmt: skip
+PRICE_FORMS = (
+    "${}", "€{}", "£{}", "₺{}", "{} €", "{} ₺", "{} TL", "-{}", "*{}", "@{}", "{1} {0}", "{1}{0}",
 )  # fmt: skip
 FAKER_FIELDS = ("street_address", "address", "company", "name", "name", "city", "email", "url")
 
@@ -57,22 +45,7 @@ def _price(dice: Dice) -> str:
     if dice.chance(0.7):
         return amount
     letters = _fill(dice, "??")
-    return dice.choice(
-        (
-            "${}",
-            "€{}",
-            "£{}",
-            "₺{}",
-            "{} €",
-            "{} ₺",
-            "{} TL",
-            "-{}",
-            "*{}",
-            "@{}",
-            letters + " {}",
-            letters + "{}",
-        )
-    ).format(amount)
+    return dice.choice(PRICE_FORMS).format(amount, letters)
 
 
 def _figure(dice: Dice) -> str:
@@ -120,7 +93,7 @@ class Writer:
         elif dice.chance(0.04):
             word += dice.choice("---//–—_&+=.") + language.word(dice)
         if dice.chance(0.07):
-            left, right = dice.choice(BRACKETS)
+            left, right = tuple(dice.choice(BRACKETS))
             word = left * dice.chance(0.8) + word + right * dice.chance(0.8)
         if dice.chance(0.18):
             word += dice.choice(",,,,,,,......::;;?!-")
@@ -129,7 +102,7 @@ class Writer:
     def prose(self, length: int) -> str:
         dice, sentences = self.dice, self.language.sentences
         if sentences and dice.chance(0.35):
-            words = f"{dice.choice(sentences)} {dice.choice(sentences)} {dice.choice(sentences)}".split()
+            words = " ".join(dice.choices(sentences, k=3)).split()
             stream = iter(words[dice.randrange(len(words) // 2) :])
             text = self._join(length, lambda: next(stream, None) or self.language.word(dice))
         else:

@@ -18,6 +18,7 @@ class Setting:
     word_space: float = 1.0
     jitter: float = 0.0
     uneven_ink: float = 0.0
+    tabs: float = 0.03  # the chance that a space is a wide gap
 
 
 def set_line(dice: Dice, face: Face, text: str, setting: Setting | None) -> tuple[Pixels, int]:
@@ -32,7 +33,7 @@ def set_line(dice: Dice, face: Face, text: str, setting: Setting | None) -> tupl
         if char == " ":
             gap = max(glyph.advance, 0.3 * CAP_HEIGHT) * setting.word_space
             pen += (gap + 2 * abs(setting.tracking) * CAP_HEIGHT) * (
-                dice.uniform(1, 4) if dice.chance(0.03) else 1
+                dice.scale(1.5, 24) if dice.chance(setting.tabs) else 1
             )
             continue
         ink, x, y = glyph.ink, pen + glyph.left, float(glyph.top)
@@ -89,7 +90,9 @@ def frame_line(dice: Dice, ink: Pixels, baseline: int, framing: Framing) -> Pixe
             * CAP_HEIGHT
             * np.cos(np.linspace(-1.6, 1.6, page.shape[1], dtype=np.float32))
         )
-        rows, columns = np.indices(page.shape, np.float32)
+        columns, rows = np.meshgrid(
+            *(np.arange(side, dtype=np.float32) for side in page.shape[::-1])
+        )
         page = np.asarray(
             cv2.remap(page, columns, rows + bend - bend.mean(), cv2.INTER_LINEAR), np.uint8
         )

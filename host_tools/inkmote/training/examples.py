@@ -30,7 +30,7 @@ class Example(NamedTuple):
 
 def make_example(recipe: Recipe, line: Line) -> Example | None:
     """None if CTC cannot fit the text into the image's frames."""
-    mirrored = recipe.direction == "rtl"
+    mirrored = recipe.mirrored
     prepared = prepare(open_grey(line.pixels), recipe.height, mirrored)
     text = NUMBER.sub(lambda number: number[0][::-1], line.text) if mirrored else line.text
     needed = len(text) + sum(a == b for a, b in itertools.pairwise(text))
@@ -52,7 +52,8 @@ def _usable_lines(recipe: Recipe, data: PathLike, all_problems: list[str]) -> li
     for sample in tqdm(dataset.samples, "checking", unit=" lines", disable=None, leave=False):
         if unknown := "".join(sorted(set(sample.text) - set(recipe.alphabet))):
             problems.append(
-                f"{sample.path}: the alphabet lacks {unknown!r}; add that to the recipe or correct the label"
+                f"{sample.path}: the alphabet lacks {unknown!r}; "
+                "add that to the recipe or correct the label"
             )
             continue
         try:
@@ -66,7 +67,8 @@ def _usable_lines(recipe: Recipe, data: PathLike, all_problems: list[str]) -> li
             lines.append(line)
         else:
             problems.append(
-                f"{sample.path}: the image is blank, or too narrow for its {len(line.text)} characters; check the label and crop to one line"
+                f"{sample.path}: the image is blank, or too narrow for its {len(line.text)} "
+                "characters; check the label and crop to one line"
             )
     dataset.report_problems()
     all_problems += problems

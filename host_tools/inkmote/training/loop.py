@@ -32,7 +32,7 @@ COOLING_SHARE = 0.6  # of the budget, over which the learning rate falls to noth
 SETTLING_SHARE = 0.25  # of the budget, over which batch norm's statistics stay fixed
 AVERAGE_EVERY = 8  # steps
 SECONDS_BETWEEN_CHECKS = 180
-STATUS = "{minutes:6.1f} min {lines:>11,} lines  loss {loss:.4f}  validation CER {cer:.2f}% (best {best:.2f}%)"
+STATUS = "{minutes:6.1f} min {lines:>11,} lines  loss {loss:.4f}  validation CER {cer:.2f}%"
 log = logging.getLogger(__name__)
 
 
@@ -175,5 +175,5 @@ class Trainer:
                 if cer <= best:
                     best = cer
                     save_arrays(self._best, self._average)
-                log.info(STATUS.format(**point, best=best))
+                log.info(STATUS.format_map(point) + "  best so far" * (cer == best))
         return best

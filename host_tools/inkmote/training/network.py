@@ -132,7 +132,8 @@ def set_weights(network: keras.Model, weights: Arrays) -> None:
     for name, variable in _named_variables(network).items():
         if name not in weights or weights[name].shape != tuple(variable.shape):
             raise InkmoteError(
-                f"the weights do not fit the recipe at {name}; use the height, channels and network that they were trained with"
+                f"the weights do not fit the recipe at {name}; "
+                "use the height, channels and network that they were trained with"
             )
         variable.assign(weights[name])
 

@@ -1,0 +1,47 @@
+/* The page's skew is the shear that piles its strokes into the sharpest rows. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "sheet.h"
+
+enum { STEEPEST = 7000 /* Q16: a little over 6 degrees */, COARSE_STEP = 500, STRIP = 16 };
+
+static int32_t count_bits(uint32_t bits) {
+  bits -= bits >> 1 & 0x5555;
+  bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
+  bits = (bits + (bits >> 4)) & 0x0F0F;
+  return (int32_t)((bits + (bits >> 8)) & 31);
+}
+
+static int64_t sharpness(const inkmote_sheet *sheet, int32_t slope) {
+  int32_t reach = (sheet->columns + STRIP) * STEEPEST / 65536 + 1;
+  uint16_t *profile = sheet->counts;
+  memset(profile, 0, (size_t)(sheet->rows + 2 * reach) * sizeof *profile);
+  for (int32_t x = 0; x < sheet->columns; x += STRIP) {
+    uint16_t *sums = profile + reach - (((x + STRIP / 2) * slope + 32768) >> 16);
+    const uint8_t *bits = sheet->bits + x / 8;
+    for (int32_t y = 0; y < sheet->rows; y++, bits += sheet->row_bytes)
+      sums[y] += (uint16_t)count_bits(bits[0] | (uint32_t)bits[1] << 8);
+  }
+  int64_t total = 0;
+  for (int32_t v = 0; v < sheet->rows + 2 * reach; v++) total += (int32_t)profile[v] * profile[v];
+  return total;
+}
+
+void inkmote_level_sheet(inkmote_sheet *sheet) {
+  int64_t sharpest = sharpness(sheet, 0);
+  for (int32_t step = COARSE_STEP, reach = STEEPEST; step * sheet->columns > 8192;
+       reach = step, step /= 4)
+    for (int32_t centre = sheet->slope, slope = centre - reach; slope <= centre + reach;
+         slope += step) {
+      int64_t sharp = abs(slope) <= STEEPEST ? sharpness(sheet, slope) : 0;
+      if (sharp > sharpest) sharpest = sharp, sheet->slope = slope;
+    }
+  int32_t fall = sheet_shear(sheet, sheet->columns);
+  inkmote_area *whole = &sheet->whole;
+  whole->top = -max32(fall, 0);
+  whole->bottom = sheet->rows - min32(fall, 0);
+  int32_t at_top = sheet_shear(sheet, whole->top), at_bottom = sheet_shear(sheet, whole->bottom);
+  whole->left = min32(at_top, at_bottom);
+  whole->right = sheet->columns + max32(at_top, at_bottom);
+}
