@@ -51,7 +51,7 @@ def test_a_board_gives_the_logits_of_tflm(board, odd, odd_model):
     with inkmote.Reader(model, emulate=board) as device:
         assert device.device.max_columns >= fit(image, BOARDS[board], "native").max_columns
         for grey in map(open_grey, (draw(SENTENCE), draw("i"), noise, noise * 0)):
-            line = prepare(grey, image.header.height, image.header.mirrored)
+            line = prepare(grey, image.settings)
             assert device.read(grey)[:4] == tflm.read(line, logits=[])[:4]
 
 

@@ -8,7 +8,7 @@ from html.parser import HTMLParser
 import numpy as np
 import pytest
 from helpers import ROOT, SENTENCE, json_lines, run_cli, write_lines
-from inkmote.core.prepare import prepare
+from inkmote.core.prepare import Settings, prepare
 from PIL import Image
 
 
@@ -50,7 +50,7 @@ def test_read_needs_neither_tensorflow_nor_numpy(line_file):
 def test_read_saves_exactly_what_the_model_saw(line_file, tmp_path):
     run_cli("read", line_file, "--save-prepared", tmp_path / "seen")
     seen = 127 - np.asarray(Image.open(tmp_path / "seen/line.prepared.png"), np.int16)
-    assert seen.T.astype(np.int8).tobytes() == prepare(Image.open(line_file), 32, False).columns
+    assert seen.T.astype(np.int8).tobytes() == prepare(Image.open(line_file), Settings(32)).columns
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_native_logits_equal_tflm_on_held_out_lines(name, held_out):
     image = load_image(name)
     native, tflm = Runner(image), Runner(image, tflm=True)
     for path in sorted(held_out.glob("*.png")):
-        line = prepare(open_grey(path), image.header.height, False)
+        line = prepare(open_grey(path), image.settings)
         np.testing.assert_array_equal(logits_of(native, line), logits_of(tflm, line))
 
 
@@ -43,9 +43,9 @@ def test_native_logits_equal_tflm_on_held_out_lines(name, held_out):
 def test_native_logits_equal_tflm_on_noise_of_any_width(odd_model, odd, width, seed, extreme):
     image = load_image(odd_model if odd else "latin")
     values = np.random.default_rng(seed).choice(
-        [-128, 127] if extreme else range(-128, 128), width * image.header.height
+        [-128, 127] if extreme else range(-128, 128), width * image.header.input.height
     )
-    line = Prepared(values.astype(np.int8).tobytes(), image.header.height, 0, 65536, width)
+    line = Prepared(values.astype(np.int8).tobytes(), image.header.input.height, 0, 65536, width)
     native = logits_of(Runner(image), line)
     assert len(native) == -(-width // image.header.stride) + 2
     np.testing.assert_array_equal(native, logits_of(Runner(image, tflm=True), line))
@@ -71,7 +71,7 @@ def test_tiled_int8_follows_the_whole_line_in_float(odd_model):
     recipe = load_recipe(folder.recipe)
     network = build_network(recipe)
     set_weights(network, load_arrays(folder.weights))
-    line = prepare(draw(SENTENCE), recipe.height, True)
+    line = prepare(draw(SENTENCE), recipe.settings)
     exact = np.asarray(network(network_input(recipe, [line])))[0]
     rounded = logits_of(Runner(folder.load_image()), line).astype(float)
     centred = [(logits - logits.mean(axis=0)).ravel() for logits in (exact, rounded)]

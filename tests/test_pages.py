@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from helpers import draw, json_lines, run_cli
 from inkmote.core.page import Layout
+from inkmote.core.prepare import Settings
 from inkmote.lines.metrics import score
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import installed_families
@@ -55,7 +56,7 @@ def test_boxes_hold_their_lines(reader):
 
 def test_dots_in_a_band_of_their_own_stay_with_their_line():
     lines = ["ÖĞÜT İÇİN", "ṣaṛ ẓaṛ ṛuṣ", "üzüm önü", "aman ṣṣeṛ"]
-    assert len(Layout(label(lines, pitch=44), False).boxes) == 4
+    assert len(Layout(label(lines, pitch=44), Settings(32, False)).boxes) == 4
 
 
 def test_prices_stay_in_their_rows(reader):
@@ -92,7 +93,9 @@ def test_right_to_left_pages_start_from_the_right():
     image = Image.new("L", (900, 300), 235)
     for left in (0, 450):
         image.paste(label(["some words in a column"] * 5, 24, 34, (450, 300)), (left, 0))
-    assert [box.x > 400 for box in Layout(image, True).boxes] == [True] * 5 + [False] * 5
+    assert [box.x > 400 for box in Layout(image, Settings(32, True)).boxes] == [True] * 5 + [
+        False
+    ] * 5
 
 
 @pytest.mark.parametrize(("count", "size"), [(2, 26), (3, 26), (4, 26), (30, 14)])

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from inkmote.core._c import ffi, lib
 from inkmote.core.decoding import Decoder, reading_of
-from inkmote.core.prepare import PAPER, add_ink_map, prepare
+from inkmote.core.prepare import PAPER, Settings, add_ink_map, prepare
 from inkmote.core.runner import Runner
 from inkmote.lines.images import open_grey
 from PIL import Image, ImageOps
@@ -142,9 +142,20 @@ def test_a_region_of_a_camera_frame_in_each_format(latin, reader, pixel_format, 
 @given(st.integers(1, 300), st.integers(1, 300), st.integers(0, 99))
 def test_a_mirrored_line_is_prepared_like_its_mirror_image(width, height, seed):
     image = open_grey(np.random.default_rng(seed).integers(0, 256, (height, width), np.uint8))
-    mirrored, plain = prepare(image, 32, True), prepare(ImageOps.mirror(image), 32, False)
+    mirrored, plain = (
+        prepare(image, Settings(32, True)),
+        prepare(ImageOps.mirror(image), Settings(32, False)),
+    )
     assert mirrored.columns == plain.columns
     assert not plain.width or (mirrored.x, mirrored.step) == (width - plain.x, -plain.step)
+
+
+def test_a_recipe_can_fix_the_framing_and_the_ink():
+    image = ImageOps.expand(draw("1234", margin=2), (20, 5), 255)
+    dark, light = (prepare(image, Settings(32, whole_image=True, ink=ink)) for ink in (1, 2))
+    assert (dark.x, dark.width) == (0, pytest.approx(image.width * 32 / image.height, abs=1))
+    assert np.frombuffer(dark.columns, np.int8).min() >= PAPER - 1
+    assert np.frombuffer(light.columns, np.int8).min() == -128
 
 
 def test_the_ink_map_keeps_strokes_and_drops_stains():

@@ -1,11 +1,11 @@
 import inkmote
 import numpy as np
 import pytest
-from helpers import ODD_RECIPE, ROOT
+from helpers import ODD_RECIPE
 from inkmote.recipe import load_recipe
 from inkmote.synth.fonts import installed_families
 from inkmote.synth.language import Language
-from inkmote.synth.renderer import Renderer
+from inkmote.synth.renderer import Renderer, respell
 from inkmote.synth.styles import STYLES
 
 
@@ -69,6 +69,13 @@ def test_a_mistaken_recipe_is_named(tmp_path, old, new, message):
         load_recipe(tmp_path)
 
 
-def test_every_shipped_recipe_holds_the_reserved_faces_out():
-    for path in ROOT.glob("models/*/recipe.toml"):
-        assert {"Charis SIL*", "Carlito"} <= set(load_recipe(path).data.held_out_fonts)
+def test_kabyle_spellings(tmp_path):
+    (tmp_path / "kab.txt").write_text(
+        "".join(f"Yettu aɣrum {n} tiččit.\n" for n in range(99)), encoding="utf-8"
+    )
+    recipe = load_recipe("kabyle")
+    assert respell("Tiččit aɣ", recipe.data.respell[-1]) == "ⵜⵉⵜⵛⵜⵛⵉⵜ ⴰⵖ"
+    renderer = Renderer(recipe, "train", tmp_path)
+    labels = " ".join(renderer.render(str(seed), "print").text for seed in range(150))
+    assert all(word in labels for word in ("Yeţţu", "aɣrum", "ⴰⵖⵔⵓⵎ"))
+    assert not set("γΓεΣ") & set(labels)

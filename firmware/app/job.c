@@ -44,7 +44,7 @@ int job_begin(job *self, const inkmote_reader *reader, const port_board *board,
   if (status != INKMOTE_OK) return status;
   memcpy(reader->allowed, request->allowed, sizeof request->allowed);
   self->memory_end = inkmote_end_of_line(reader, columns);
-  self->expected = (uint32_t)(columns * reader->model->height);
+  self->expected = (uint32_t)(columns * reader->model->input.height);
   if (height) status = place_image(self, request->is_page, board->memory_bytes);
   self->takes_reads = status == LINK_OK;
   return status;
@@ -56,7 +56,7 @@ static int store(job *self, uint8_t byte) {
     ((uint8_t *)self->image.pixels)[self->received++] = byte;
     return LINK_OK;
   }
-  uint32_t height = (uint32_t)self->reader.model->height;
+  uint32_t height = (uint32_t)self->reader.model->input.height;
   self->column[self->received++ % height] = (int8_t)byte;
   if (self->received % height) return LINK_OK;
   stopwatch_start(&self->watch);

@@ -12,7 +12,7 @@ inkmote_decoder inkmote_decoder_of(const inkmote_reader *reader) {
                            reader->allowed,
                            model->classes,
                            model->stride,
-                           model->mirrored};
+                           model->input.mirrored};
 }
 
 inkmote_status inkmote_allow(inkmote_reader *reader, const char *characters) {
@@ -40,7 +40,8 @@ inkmote_status inkmote_find_lines(inkmote_reader *reader, const inkmote_image *p
   if (!reader->model) return INKMOTE_BAD_MODEL;
   if (inkmote_page_bytes(page->width, page->height) > reader->frame_bytes) return INKMOTE_NO_MEMORY;
   enter_stage(reader, INKMOTE_STAGE_PREPARE);
-  return inkmote_split_page(page, reader->model->mirrored, reader->frames, lines, capacity, count);
+  return inkmote_split_page(page, reader->model->input.mirrored, reader->frames, lines, capacity,
+                            count);
 }
 
 static void add_to_checksum(void *checksum, const int8_t *logits, int32_t classes) {
@@ -57,7 +58,7 @@ inkmote_status inkmote_pattern_checksum(inkmote_reader *reader, uint32_t *checks
   inkmote_status status = inkmote_begin(reader, placement.columns);
   for (int32_t x = 0; x < placement.columns && status == INKMOTE_OK; x++) {
     int8_t column[INKMOTE_MAX_HEIGHT];
-    for (int32_t y = 0; y < reader->model->height; y++)
+    for (int32_t y = 0; y < reader->model->input.height; y++)
       column[y] = (int8_t)((x * x + 3 * x * y + 5 * y * y) % 256 - 128);
     status = inkmote_feed(reader, column, 1);
   }

@@ -10,7 +10,7 @@ from PIL import Image
 
 from inkmote.core.decoding import Reading
 from inkmote.core.page import Layout, Page, PageLine, make_page
-from inkmote.core.prepare import Prepared, prepare
+from inkmote.core.prepare import Prepared, Settings, prepare
 from inkmote.core.runner import Runner
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
@@ -28,8 +28,7 @@ MOST_OF_HEIGHT = 0.7  # of an image; a line this high leaves no room for another
 
 
 class LineRunner(Protocol):
-    height: int
-    mirrored: bool
+    settings: Settings
 
     def read(self, line: Prepared) -> Reading: ...
 
@@ -94,16 +93,16 @@ class Reader:
     def _prepare(self, grey: Image.Image) -> Prepared:
         if self._whole_line:
             return self._whole_line.prepare(grey)
-        return prepare(grey, self._runner.height, self._runner.mirrored)
+        return prepare(grey, self._runner.settings)
 
     def _holds_several_lines(self, grey: Image.Image, line: Prepared, reading: Reading) -> bool:
         """A loose crop shows neighbours. If it reads well, only lines clear of its edges count."""
         reads_well = _is_plain(reading)
         if reads_well and abs(line.step) * line.height >> 16 > MOST_OF_HEIGHT * grey.height:
             return False
-        layout = Layout(grey, self._runner.mirrored)
+        layout = Layout(grey, self._runner.settings)
         found = layout.clear_of_edges() if reads_well else range(len(layout.boxes))
-        readings = (self._runner.read(layout.prepare(index, line.height)) for index in found)
+        readings = (self._runner.read(layout.prepare(index)) for index in found)
         return len(found) > 1 and len(list(islice(filter(_is_plain, readings), 2))) == 2
 
     def read(self, image: ImageSource) -> Reading:
@@ -120,10 +119,8 @@ class Reader:
     def _lay_out(self, image: ImageSource) -> tuple[Layout, list[Prepared]]:
         if self._whole_line:
             raise InkmoteError("a whole-line .tflite reads no pages; use a model folder")
-        layout = Layout(open_grey(image), self._runner.mirrored)
-        return layout, [
-            layout.prepare(index, self._runner.height) for index in range(len(layout.boxes))
-        ]
+        layout = Layout(open_grey(image), self._runner.settings)
+        return layout, [layout.prepare(index) for index in range(len(layout.boxes))]
 
     def read_page(self, image: ImageSource) -> Page:
         """Find the lines and read them: a heading, then column by column."""
@@ -138,7 +135,7 @@ class Reader:
     def prepared(self, image: ImageSource, page: bool = False) -> Image.Image:
         """Exactly what the model sees of an image; a page's lines one below the other."""
         lines = self._lay_out(image)[1] if page else [self._prepare(open_grey(image))]
-        pictures, height = [line.picture() for line in lines], self._runner.height
+        pictures, height = [line.picture() for line in lines], self._runner.settings.height
         width = max((picture.width for picture in pictures), default=1)
         sheet = Image.new("L", (width, height * max(len(pictures), 1)), 255)
         for number, picture in enumerate(pictures):

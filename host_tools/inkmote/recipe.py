@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 import msgspec
 
+from inkmote.core.prepare import Settings
 from inkmote.errors import InkmoteError
 from inkmote.files import SHIPPED, PathLike
 
@@ -16,7 +17,9 @@ Extent = Annotated[int, msgspec.Meta(ge=1, le=96)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Weight = Annotated[float, msgspec.Meta(ge=0)]
 Positive = Annotated[float, msgspec.Meta(gt=0)]
-StyleName = Literal["print", "scan", "camera", "typewriter", "receipt", "sign", "display", "blank"]
+StyleName = Literal[
+    "print", "scan", "camera", "typewriter", "receipt", "sign", "display", "meter", "blank"
+]
 FontGroup = Literal["common", "text", "mono", "typewriter", "pixel", "decorative", "segment"]
 
 
@@ -96,12 +99,15 @@ class Recipe(Section):
     height: Annotated[int, msgspec.Meta(ge=16, le=96)] = 32
     channels: Literal[1, 2] = 1
     direction: Literal["ltr", "rtl"] = "ltr"
+    framing: Literal["find", "whole"] = "find"
+    ink: Literal["either", "dark", "light"] = "either"
     data: Data | None = None
     training: Training = msgspec.field(default_factory=Training)
 
     @property
-    def mirrored(self) -> bool:
-        return self.direction == "rtl"
+    def settings(self) -> Settings:
+        ink = ("either", "dark", "light").index(self.ink)
+        return Settings(self.height, self.direction == "rtl", self.framing == "whole", ink)
 
     def __post_init__(self) -> None:
         if repeated := "".join(char for char, count in Counter(self.alphabet).items() if count > 1):

@@ -54,10 +54,10 @@ def _shape(recipe: Recipe) -> tuple[object, ...]:
 def _check_folder(folder: ModelFolder, recipe: Recipe) -> None:
     if folder.checkpoint.exists():
         before = load_recipe(folder.recipe)
-        if (_shape(before), before.alphabet, before.direction) != (
+        if (_shape(before), before.alphabet, before.settings) != (
             _shape(recipe),
             recipe.alphabet,
-            recipe.direction,
+            recipe.settings,
         ):
             raise InkmoteError(
                 f"{folder.path} holds a run with another network or alphabet; choose another --out"

@@ -27,7 +27,7 @@ static void read_random_image(inkmote_reader *reader) {
   inkmote_line lines[3];
   int32_t count;
   void *scratch = malloc(inkmote_page_bytes(width, height));
-  inkmote_split_page(&page, reader->model->mirrored, scratch, lines, 3, &count);
+  inkmote_split_page(&page, reader->model->input.mirrored, scratch, lines, 3, &count);
   for (int32_t index = 0; index < count && index < 3; index++)
     if (inkmote_read_line(reader, &page, &lines[index], &result) == INKMOTE_BAD_IMAGE) abort();
   free(scratch);

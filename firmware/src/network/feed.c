@@ -4,7 +4,7 @@
 #include "layout.h"
 
 static int8_t *next_column(const inkmote_reader *reader) {
-  return reader->work + reader->columns_held * reader->model->height;
+  return reader->work + reader->columns_held * reader->model->input.height;
 }
 
 /* Counts columns just written at next_column(), and runs the tile once it is full. */
@@ -16,7 +16,7 @@ static inkmote_status take_columns(inkmote_reader *reader, const inkmote_tile_la
   int8_t *input = reader->work, *features = reader->work + tile->features;
   if (model->channels == 2) {
     input += tile->two_channels;
-    inkmote_add_ink_map(reader->work + tile->reach * model->height, model->height,
+    inkmote_add_ink_map(reader->work + tile->reach * model->input.height, model->input.height,
                         tile->columns - 2 * tile->reach, input);
   }
   enter_stage(reader, INKMOTE_STAGE_CONVOLUTION);
@@ -29,14 +29,14 @@ static inkmote_status take_columns(inkmote_reader *reader, const inkmote_tile_la
     memcpy(reader->frames + (size_t)reader->frames_done++ * record, features, size);
   int32_t used = tile->frames * model->stride;
   reader->columns_held -= used;
-  memmove(reader->work, reader->work + used * model->height,
-          (size_t)(reader->columns_held * model->height));
+  memmove(reader->work, reader->work + used * model->input.height,
+          (size_t)(reader->columns_held * model->input.height));
   enter_stage(reader, INKMOTE_STAGE_PREPARE);
   return INKMOTE_OK;
 }
 
 static void put_paper(const inkmote_reader *reader, int32_t count) {
-  memset(next_column(reader), INKMOTE_PAPER, (size_t)(count * reader->model->height));
+  memset(next_column(reader), INKMOTE_PAPER, (size_t)(count * reader->model->input.height));
 }
 
 inkmote_status inkmote_begin(inkmote_reader *reader, int32_t columns) {
@@ -56,8 +56,8 @@ inkmote_status inkmote_feed(inkmote_reader *reader, const int8_t *columns, int32
   inkmote_status status = INKMOTE_OK;
   for (int32_t part; count > 0 && status == INKMOTE_OK; count -= part) {
     part = min32(count, tile.columns - reader->columns_held);
-    memcpy(next_column(reader), columns, (size_t)(part * reader->model->height));
-    columns += part * reader->model->height;
+    memcpy(next_column(reader), columns, (size_t)(part * reader->model->input.height));
+    columns += part * reader->model->input.height;
     status = take_columns(reader, &tile, part);
   }
   return status;
@@ -68,8 +68,8 @@ inkmote_status inkmote_feed_image(inkmote_reader *reader, const inkmote_image *i
   if (!reader->model) return INKMOTE_BAD_MODEL;
   enter_stage(reader, INKMOTE_STAGE_PREPARE);
   inkmote_plan plan;
-  inkmote_status status = inkmote_plan_line(image, line, reader->model->height,
-                                            reader->model->mirrored, reader->work, &plan);
+  inkmote_status status =
+      inkmote_plan_line(image, line, &reader->model->input, reader->work, &plan);
   *placement = plan.placement;
   if (status == INKMOTE_OK) status = inkmote_begin(reader, placement->columns);
   inkmote_tile_layout tile = inkmote_lay_out_tile(reader->model, reader->engine);

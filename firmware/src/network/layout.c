@@ -8,9 +8,9 @@ int32_t inkmote_frame_count(int32_t columns, int32_t stride) {
 
 inkmote_tile_layout inkmote_lay_out_tile(const inkmote_model *model, const inkmote_engine *engine) {
   inkmote_tile_layout tile = {.frames = engine->tile_frames(model)};
-  tile.reach = model->channels == 2 ? inkmote_ink_map_reach(model->height) : 0;
+  tile.reach = model->channels == 2 ? inkmote_ink_map_reach(model->input.height) : 0;
   tile.columns = tile.frames * model->stride + model->halo + 2 * tile.reach;
-  tile.two_channels = align16((size_t)(tile.columns * model->height));
+  tile.two_channels = align16((size_t)(tile.columns * model->input.height));
   tile.features = tile.two_channels * (tile.reach ? 3 : 1);
   tile.bytes = tile.features + align16((size_t)(tile.frames * lstm_inputs(step_layer(model, 0))));
   return tile;

@@ -1,5 +1,4 @@
 #include "../crc32.h"
-#include "../prepare/prepare.h"
 #include "layers.h"
 
 enum { MAX_OUTPUTS = 4096, MAX_STRIDE = 32, MAX_HALO = 256, MAX_TILE = 64, MAX_ARENA = 1 << 28 };
@@ -47,7 +46,7 @@ static bool check_dense(const inkmote_model *model, const inkmote_layer *layer, 
 }
 
 static bool check_layers(const inkmote_model *model) {
-  int32_t rows = model->height, channels = model->channels, stride = 1, halo = 0;
+  int32_t rows = model->input.height, channels = model->channels, stride = 1, halo = 0;
   for (int32_t index = 0; index < model->conv_layers; index++) {
     const inkmote_layer *layer = conv_layer(model, index);
     if (!check_layer(model, layer, rows, channels)) return false;
@@ -96,7 +95,7 @@ inkmote_status inkmote_check_model(const void *image, size_t bytes) {
   bool sound =
       model->bytes <= bytes && model->bytes >= sizeof *model &&
       model->checksum == inkmote_crc32(0, model_at(model, checked), model->bytes - checked) &&
-      within(model->height, 8, INKMOTE_MAX_HEIGHT) && within(model->channels, 1, 2) &&
+      within(model->input.height, 8, INKMOTE_MAX_HEIGHT) && within(model->channels, 1, 2) &&
       within(model->tile_frames, 1, MAX_TILE) && model->tflm_arena <= MAX_ARENA &&
       model->tflm_filter_copies <= MAX_ARENA &&
       within(model->conv_layers, 1, INKMOTE_MAX_CONV_LAYERS) &&

@@ -3,7 +3,7 @@
 #ifndef INKMOTE_MODEL_FORMAT_H
 #define INKMOTE_MODEL_FORMAT_H
 
-#include "../inkmote.h"
+#include "../prepare/prepare.h"
 
 #define INKMOTE_MODEL_MAGIC 0x4D4B4E49 /* "INKM" */
 #define INKMOTE_MODEL_FORMAT 1
@@ -19,9 +19,8 @@ struct inkmote_model {
   uint32_t bytes;
   uint32_t checksum; /* of all that follows it */
   uint32_t self_test;
-  int32_t height;
+  inkmote_settings input;
   int32_t channels;
-  int32_t mirrored;
   int32_t stride; /* columns from one frame to the next */
   int32_t halo;   /* columns that a frame sees beyond its own */
   int32_t tile_frames;

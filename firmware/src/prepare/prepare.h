@@ -11,6 +11,16 @@
 #define INKMOTE_STRIPS 16
 #define INKMOTE_PLAN_SCRATCH 7168 /* bytes */
 
+typedef enum { INKMOTE_EITHER_INK, INKMOTE_DARK_INK, INKMOTE_LIGHT_INK } inkmote_ink;
+
+/* How a model wants its lines. */
+typedef struct {
+  int32_t height;
+  int32_t mirrored;
+  int32_t whole_image; /* take the crop as it is, instead of looking for the text in it */
+  int32_t ink;
+} inkmote_settings;
+
 /* An image walked in any direction and at any step, so that mirroring needs no copy. */
 typedef struct {
   const uint8_t *origin;
@@ -48,7 +58,8 @@ typedef struct {
 /* Finds the line and its lighting, in a whole image or, unless `line` is NULL, in that line of a
  * page. A flat image gets no columns. `scratch` is 4-byte aligned. */
 inkmote_status inkmote_plan_line(const inkmote_image *image, const inkmote_line *line,
-                                 int32_t height, bool mirrored, void *scratch, inkmote_plan *plan);
+                                 const inkmote_settings *settings, void *scratch,
+                                 inkmote_plan *plan);
 
 /* Writes `count` prepared columns, each from top to bottom. The image must still be there. */
 void inkmote_prepare(const inkmote_plan *plan, int32_t first, int32_t count, int8_t *columns);

@@ -4,7 +4,7 @@ import argparse
 
 MODEL_HELP = "a shipped model's name, a model folder or an exported image (default: latin)"
 DATA_HELP = "a folder of image + .gt.txt pairs, an image,text,group CSV, or a path<TAB>text list"
-RECIPE_HELP = "a recipe file, or a shipped one: latin, kabyle, erdem"
+RECIPE_HELP = "a recipe file, or a shipped one: latin, kabyle, meter, erdem"
 
 
 def _add_reading(parser: argparse.ArgumentParser, engine: bool) -> None:

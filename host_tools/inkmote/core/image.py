@@ -3,7 +3,7 @@
 from typing import Any
 
 from inkmote.core._c import ffi, lib
-from inkmote.core.prepare import check
+from inkmote.core.prepare import Settings, check
 
 
 class ModelImage:
@@ -14,6 +14,7 @@ class ModelImage:
         ffi.memmove(self.start, content, len(content))
         check(lib.inkmote_check_model(self.start, len(content)), name)
         self.header: Any = ffi.cast("inkmote_model *", self.start)
+        self.settings = Settings(*(getattr(self.header.input, name) for name in Settings._fields))
         code_points = ffi.cast("uint32_t *", self.start + self.header.alphabet)
         self.alphabet = "".join(map(chr, code_points[1 : self.header.classes]))
         self.frame_macs: int = lib.inkmote_frame_macs(self.header)

@@ -9,7 +9,7 @@ from PIL import Image
 
 from inkmote.core._c import ffi, lib
 from inkmote.core.decoding import Char, Cost, Reading
-from inkmote.core.prepare import Frame, Prepared, check, prepare_line
+from inkmote.core.prepare import Frame, Prepared, Settings, check, prepare_line
 
 USUAL_LINES = 512
 
@@ -44,20 +44,20 @@ def box_of(line: Any) -> Box:
 class Layout:
     """A page's lines, in reading order."""
 
-    def __init__(self, grey: Image.Image, mirrored: bool) -> None:
-        self.frame, self._mirrored = Frame(grey), mirrored
+    def __init__(self, grey: Image.Image, settings: Settings) -> None:
+        self.frame, self._settings = Frame(grey), settings
         scratch = ffi.new("int32_t[]", lib.inkmote_page_bytes(*grey.size) // 4 + 1)
         count, status = ffi.new("int32_t *", USUAL_LINES), lib.INKMOTE_TOO_MANY_LINES
         while status == lib.INKMOTE_TOO_MANY_LINES:
             self._lines = ffi.new("inkmote_line[]", count[0])
             status = lib.inkmote_split_page(
-                self.frame.image, mirrored, scratch, self._lines, count[0], count
+                self.frame.image, settings.mirrored, scratch, self._lines, count[0], count
             )
         check(status)
         self.boxes = [box_of(line) for line in self._lines[0 : count[0]]]
 
-    def prepare(self, index: int, height: int) -> Prepared:
-        return prepare_line(self.frame, self._lines + index, height, self._mirrored)
+    def prepare(self, index: int) -> Prepared:
+        return prepare_line(self.frame, self._lines + index, self._settings)
 
     def clear_of_edges(self) -> list[int]:
         """The lines that have paper between them and the image's top and bottom."""

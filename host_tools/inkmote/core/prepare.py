@@ -20,6 +20,15 @@ def paper_columns(count: int, height: int) -> bytes:
     return bytes([PAPER & 255]) * (count * height)
 
 
+class Settings(NamedTuple):
+    """How a model wants its lines: the C core's inkmote_settings."""
+
+    height: int
+    mirrored: bool = False
+    whole_image: bool = False
+    ink: int = 0
+
+
 class Prepared(NamedTuple):
     """A line as the model sees it: int8 columns from top to bottom, and where they came from."""
 
@@ -61,14 +70,15 @@ class Frame:
         )
 
 
-def prepare(grey: Image.Image, height: int, mirrored: bool) -> Prepared:
-    return prepare_line(Frame(grey), ffi.NULL, height, mirrored)
+def prepare(grey: Image.Image, settings: Settings) -> Prepared:
+    return prepare_line(Frame(grey), ffi.NULL, settings)
 
 
-def prepare_line(frame: Frame, line: Any, height: int, mirrored: bool) -> Prepared:
+def prepare_line(frame: Frame, line: Any, settings: Settings) -> Prepared:
     plan: Any = ffi.new("inkmote_plan *")
     scratch = ffi.new("int32_t[]", lib.INKMOTE_PLAN_SCRATCH // 4)
-    check(lib.inkmote_plan_line(frame.image, line, height, mirrored, scratch, plan))
+    height, wanted = settings.height, ffi.new("inkmote_settings *", tuple(settings))
+    check(lib.inkmote_plan_line(frame.image, line, wanted, scratch, plan))
     place = plan.placement
     columns = ffi.new("int8_t[]", place.columns * height)
     lib.inkmote_prepare(plan, 0, place.columns, columns)

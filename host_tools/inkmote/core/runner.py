@@ -18,13 +18,13 @@ def collect_logits(context: Any, logits: Any, classes: int) -> None:
 
 
 def decoder_for(image: ModelImage, allow: str | None) -> Decoder:
-    return Decoder(image.alphabet, image.header.stride, bool(image.header.mirrored), allow)
+    return Decoder(image.alphabet, image.header.stride, image.settings.mirrored, allow)
 
 
 class Runner:
     def __init__(self, image: ModelImage, tflm: bool = False, allow: str | None = None) -> None:
         self._image, self._engine = image, TFLM if tflm else NATIVE
-        self.height, self.mirrored = image.header.height, bool(image.header.mirrored)
+        self.settings = image.settings
         self._interpreters = ffi.new_handle(Interpreters(image) if tflm else None)
         self._decoder = decoder_for(image, allow)
         self.reader = ffi.new("inkmote_reader *")

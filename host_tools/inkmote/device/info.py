@@ -16,9 +16,9 @@ def info(model: PathLike = DEFAULT_MODEL) -> dict[str, Any]:
         "checksum": f"{header.checksum:08x}",
         "format": header.format,
         "alphabet": image.alphabet,
-        "height": header.height,
+        "height": header.input.height,
         "channels": header.channels,
-        "direction": "rtl" if header.mirrored else "ltr",
+        "direction": "rtl" if header.input.mirrored else "ltr",
         "macs_per_column": round(image.frame_macs / header.stride),
         "boards": [
             fit(image, board, engine)._asdict()

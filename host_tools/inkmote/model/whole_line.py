@@ -13,7 +13,15 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from PIL import Image
 
 from inkmote.core.decoding import Decoder, Reading, placement_of
-from inkmote.core.prepare import INK_RANGE, MARGIN_FRAMES, PAPER, Prepared, paper_columns, prepare
+from inkmote.core.prepare import (
+    INK_RANGE,
+    MARGIN_FRAMES,
+    PAPER,
+    Prepared,
+    Settings,
+    paper_columns,
+    prepare,
+)
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 from inkmote.lines.datasets import read_text
@@ -63,24 +71,24 @@ class WholeLineRunner:
                 f"{path}: it has {classes} classes, and alphabet.json {len(alphabet)} characters "
                 "plus padding and blank; use the alphabet that it was trained with"
             )
-        self.height, self._width = shape[1:3]
+        self._height, self._width = shape[1:3]
         self._own = description.get(OWN_PREPARATION)
-        self.mirrored = bool(self._own and self._own["mirrored"])
+        self.settings = Settings(**self._own["settings"]) if self._own else Settings(self._height)
         self._stride = max(self._width * classes // int(self._output["shape"].prod()), 1)
-        self._decoder = Decoder(alphabet, self._stride, self.mirrored, allow)
+        self._decoder = Decoder(alphabet, self._stride, self.settings.mirrored, allow)
 
     def prepare(self, grey: Image.Image) -> Prepared:
         """A file made elsewhere gets its line squeezed to its width, as it was trained."""
         if not self._own:
-            size = (self._width, self.height)
+            size = (self._width, self._height)
             lightness = np.asarray(grey.resize(size, Image.Resampling.BILINEAR), np.int16)
             step = grey.width * 65536 // self._width
             # Its frames start at the image's edge, without our margin.
             x = MARGIN_FRAMES * self._stride * step >> 16
             return Prepared(
-                (127 - lightness.T).astype(np.int8).tobytes(), self.height, x, step, grey.width
+                (127 - lightness.T).astype(np.int8).tobytes(), self._height, x, step, grey.width
             )
-        line = prepare(grey, self.height, self.mirrored)
+        line = prepare(grey, self.settings)
         if line.width > self._own["columns"]:
             raise InkmoteError(
                 f"the line takes {line.width} columns and this file holds {self._own['columns']}; "
@@ -100,7 +108,7 @@ class WholeLineRunner:
         return 1 - (np.frombuffer(padded, np.int8).astype(np.float32) - PAPER) / INK_RANGE
 
     def read(self, line: Prepared) -> Reading:
-        pixels = self._lightness(line).reshape(self._width, self.height).T[None, :, :, None]
+        pixels = self._lightness(line).reshape(self._width, self._height).T[None, :, :, None]
         scale, zero = self._input["quantization"]
         if scale:
             limits = np.iinfo(self._input["dtype"])

@@ -42,9 +42,7 @@ class Quantization(NamedTuple):
 
 
 def prepare_labelled(recipe: Recipe, lines: list[tuple[Any, str]]) -> Labelled:
-    prepared = [
-        (prepare(open_grey(image), recipe.height, recipe.mirrored), text) for image, text in lines
-    ]
+    prepared = [(prepare(open_grey(image), recipe.settings), text) for image, text in lines]
     if not any(line.width for line, _ in prepared):
         raise InkmoteError("every calibration image is blank; give lines with text")
     return [(line, text) for line, text in prepared if line.width]

@@ -129,9 +129,8 @@ def pack(recipe: Recipe, layers: list[Layer]) -> ModelImage:
     fields = {
         "magic": lib.INKMOTE_MODEL_MAGIC,
         "format": lib.INKMOTE_MODEL_FORMAT,
-        "height": recipe.height,
+        "input": tuple(recipe.settings),
         "channels": recipe.channels,
-        "mirrored": recipe.mirrored,
         "stride": recipe.network.stride,
         "halo": recipe.network.halo,
         "tile_frames": TILE_FRAMES,

@@ -134,7 +134,7 @@ def export_whole_line(
     lines = [line for line, _ in calibration_lines(recipe, calibration, None)]
     layers, _ = calibrate(recipe, load_arrays(folder.weights), lines)
     preparation = {
-        "mirrored": recipe.mirrored,
+        "settings": recipe.settings._asdict(),
         "lead": margins // 2,
         "columns": (width - margins) // stride * stride,
     }

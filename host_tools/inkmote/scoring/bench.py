@@ -63,7 +63,7 @@ def bench(data: PathLike, reader: Reader, *, ignore: Collection[str] = ()) -> Ev
             agreement["resumed"] += 1
         else:
             journal.add(key, reading := reader.read(grey))
-        expected = host.read(prepare(grey, image.header.height, image.header.mirrored), logits=[])
+        expected = host.read(prepare(grey, image.settings), logits=[])
         agreement["same_text"] += reading.text == expected.text
         agreement["same_logits"] += reading.logits_checksum == expected.logits_checksum
         if reading.text != expected.text:

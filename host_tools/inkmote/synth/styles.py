@@ -11,6 +11,7 @@ from inkmote.synth import faults
 from inkmote.synth.dice import Dice
 from inkmote.synth.faults import Field
 from inkmote.synth.fonts import CAP_HEIGHT, Face
+from inkmote.synth.meter import draw_meter
 from inkmote.synth.texts import Writer
 from inkmote.synth.typeset import Framing, Setting, frame_line, set_line
 
@@ -237,5 +238,6 @@ STYLES: dict[StyleName, Style] = {
         bold=True,
     ),
     "display": Style({Writer.reading: 1}, (4, 8), {"segment": 85, "pixel": 8, "mono": 7}, _display),
+    "meter": Style({Writer.counter: 1}, (4, 8), {"segment": 1}, draw_meter),
     "blank": Style({}, (1, 1), _BOOK_FONTS, _blank),
 }

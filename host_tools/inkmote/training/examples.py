@@ -30,8 +30,8 @@ class Example(NamedTuple):
 
 def make_example(recipe: Recipe, line: Line) -> Example | None:
     """None if CTC cannot fit the text into the image's frames."""
-    mirrored = recipe.mirrored
-    prepared = prepare(open_grey(line.pixels), recipe.height, mirrored)
+    mirrored = recipe.settings.mirrored
+    prepared = prepare(open_grey(line.pixels), recipe.settings)
     text = NUMBER.sub(lambda number: number[0][::-1], line.text) if mirrored else line.text
     needed = len(text) + sum(a == b for a, b in itertools.pairwise(text))
     if needed > frame_count(prepared.width, recipe.network.stride) or not prepared.width:

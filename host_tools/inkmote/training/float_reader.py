@@ -10,10 +10,12 @@ from inkmote.training.weights import Arrays
 class FloatRunner:
     def __init__(self, recipe: Recipe, weights: Arrays, allow: str | None = None) -> None:
         self._recipe, self._network = recipe, build_network(recipe)
-        self.height, self.mirrored = recipe.height, recipe.mirrored
+        self.settings = recipe.settings
         set_weights(self._network, weights)
         self._network.compile(jit_compile=False)
-        self._decoder = Decoder(recipe.alphabet, recipe.network.stride, recipe.mirrored, allow)
+        self._decoder = Decoder(
+            recipe.alphabet, recipe.network.stride, self.settings.mirrored, allow
+        )
 
     def read(self, line: Prepared) -> Reading:
         if not line.width:

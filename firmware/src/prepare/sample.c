@@ -1,0 +1,57 @@
+#include "sample.h"
+
+/* The mean grey, in Q4, of `box` / 256 pixels of a row from x = `start` / 256. */
+typedef struct {
+  int32_t x, inner, first_weight, last_weight, reciprocal;
+} row_filter;
+
+static row_filter make_filter(const inkmote_view *view, int32_t centre, int32_t box) {
+  int32_t start = clamp32(centre - box / 2, 0, view->width * 256 - 1);
+  int32_t end = clamp32(centre - box / 2 + box, start + 1, view->width * 256);
+  int32_t x = start >> 8, last = (end - 1) >> 8;
+  if (x == last) return (row_filter){x, -1, 256, 0, (1 << 20) / 256};
+  return (row_filter){x, last - x - 1, 256 - (start & 255), end - last * 256,
+                      (1 << 20) / (end - start)};
+}
+
+static inline int32_t filter_row(const row_filter *filter, const uint8_t *pixel, ptrdiff_t step,
+                                 inkmote_format format) {
+  int32_t sum = grey_of(pixel, format) * filter->first_weight;
+  for (int32_t i = 1; i <= filter->inner; i++) sum += grey_of(pixel + i * step, format) * 256;
+  sum += grey_of(pixel + (filter->inner + 1) * step, format) * filter->last_weight;
+  return sum * filter->reciprocal >> 16;
+}
+
+row_range inkmote_sample_column(const inkmote_plan *plan, int32_t column, int16_t *greys) {
+  const inkmote_view view = plan->view;
+  int32_t scale = plan->scale, box = max32(scale >> 8, 256);
+  int32_t centre = (int32_t)((int64_t)scale * (2 * column + 1) >> 9);
+  int32_t top = plan->top + (int32_t)((int64_t)plan->slope * centre >> 16) + (scale >> 9);
+  row_range inside = {0, plan->height};
+  while (inside.first < inside.end && top + (inside.first * scale >> 8) < 0) inside.first++;
+  while (inside.first < inside.end && top + ((inside.end - 1) * scale >> 8) >= view.height * 256)
+    inside.end--;
+  if (inside.first == inside.end) return inside;
+
+  /* Running sums down the column turn each box into one subtraction. */
+  int32_t sums[INKMOTE_MAX_HEIGHT * MAX_SCALE + 6];
+  top -= box / 2;
+  int32_t first_y = (top + (inside.first * scale >> 8)) >> 8;
+  int32_t rows = ((top + ((inside.end - 1) * scale >> 8) + box) >> 8) + 1 - first_y;
+  const row_filter filter = make_filter(&view, centre, box);
+  const uint8_t *pixels = view_at(&view, filter.x, 0);
+  sums[0] = 0;
+  for (int32_t row = 0; row < rows; row++) {
+    const uint8_t *pixel = pixels + clamp32(first_y + row, 0, view.height - 1) * view.y_step;
+    sums[row + 1] = sums[row] + filter_row(&filter, pixel, view.x_step, view.format);
+  }
+  int32_t reciprocal = (1 << 16) / box;
+  for (int32_t row = inside.first; row < inside.end; row++) {
+    int32_t start = top + (row * scale >> 8) - first_y * 256, end = start + box;
+    const int32_t *from = sums + (start >> 8), *to = sums + (end >> 8);
+    int32_t area = (to[0] - from[0]) * 256 + (to[1] - to[0]) * (end & 255) -
+                   (from[1] - from[0]) * (start & 255);
+    greys[row] = (int16_t)(area * reciprocal >> 16);
+  }
+  return inside;
+}
