@@ -28,10 +28,11 @@ def _digits(dice: Dice, face: Face, text: str) -> tuple[list[Piece], int]:
     """The pieces of ink on a baseline at 0, and the pen's last position."""
     pieces, pen, size, eight = [], 0.0, 1.0, face.glyph("8")
     tracking, unlit = (
-        dice.uniform(-0.04, 0.22) * CAP_HEIGHT,
+        dice.uniform(-0.12, 0.14) * CAP_HEIGHT,
         dice.uniform(0, 0.2) * dice.chance(0.25),
     )
     decimals, dot = dice.uniform(0.45, 0.75) if dice.chance(0.4) else 1, dice.randint(2, 4)
+    plain_seven = dice.chance(0.8)
     for char in text:
         if char == ".":
             pieces.append(
@@ -46,6 +47,8 @@ def _digits(dice: Dice, face: Face, text: str) -> tuple[list[Piece], int]:
         elif glyph := face.glyph(char):
             for part, strength in ((glyph, 1), (eight or glyph, unlit)):
                 ink = (faults.resize(part.ink, size) * strength).astype(np.uint8)
+                if char == "7" and plain_seven and part is glyph:  # the faces give it a hook
+                    ink[len(ink) // 7 :, : ink.shape[1] // 2] = 0
                 pieces.append((ink, round(pen + part.left * size), round(part.top * size)))
             pen += (glyph.advance + tracking) * size
     return pieces, round(pen)
@@ -66,9 +69,9 @@ def _window(dice: Dice, face: Face, text: str) -> Field:
     pieces.append((np.zeros((1, 1), np.uint8), -150, -60))
     pieces.append((np.zeros((1, 1), np.uint8), end + 100, 40))
     panel, left, top = merge(pieces)
-    ink = faults.reweigh(panel.astype(np.float32) / 255, dice.uniform(-0.3, 1))
+    ink = faults.reweigh(panel.astype(np.float32) / 255, dice.uniform(-0.6, 0.7))
     above, below = (CAP_HEIGHT * dice.scale(0.03, 0.45) for _ in range(2))
-    before, after = CAP_HEIGHT * dice.scale(0.05, 1.6), CAP_HEIGHT * dice.scale(0.05, 1.1)
+    before, after = CAP_HEIGHT * dice.scale(0.05, 1.6), CAP_HEIGHT * dice.uniform(0.05, 1.2)
     if dice.chance(0.5):
         ink[: max(round(-top - CAP_HEIGHT - 2 - above * dice.random()), 0)] = dice.uniform(
             -1.5, 2.5
@@ -102,9 +105,9 @@ def draw_meter(dice: Dice, face: Face, text: str) -> Pixels:
         ink = ink + faults.strokes(dice, ink.shape, dice.randint(1, 3)) * dice.uniform(-0.6, 0.4)
     if dice.chance(0.25):
         ink = ink + faults.specks(dice, np.zeros_like(ink)) * dice.uniform(-1.5, 1)
-    ink = faults.blur(ink, dice.scale(0.35, 1.7))
+    ink = faults.blur(ink, dice.scale(0.3, 1.5))
     glare = faults.noise(dice, ink.shape, dice.scale(10, 50), dice.scale(20, 150)) * dice.scale(
-        0.05, 0.7
+        0.04, 0.5
     )
     dirt = faults.texture(dice, ink.shape) * dice.scale(0.01, 0.15)
     grain = faults.noise(dice, ink.shape) * dice.scale(0.01, 0.12)

@@ -1,0 +1,48 @@
+# Each target installs what it needs on Debian: system packages with apt, Python ones in .venv.
+
+BIN := .venv/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+SYSTEM := build-essential python3-dev python3-venv gcc-arm-none-eabi libnewlib-arm-none-eabi \
+  qemu-system-arm fonts-dejavu-core fonts-liberation2 fonts-sil-charis fonts-crosextra-carlito
+TEST_SYSTEM := git gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc fonts-dseg
+CORE := pyproject.toml setup.py host_tools/build_core.py firmware/app/protocol.h \
+  $(shell find firmware/src -name '*.[ch]')
+FONTS := $(HOME)/.local/share/fonts/inkmote
+
+apt = @test "$$(dpkg-query -W -f '$${Status}\n' $(1) 2>&1 | sort -u)" = "install ok installed" || \
+  { $(SUDO) apt-get update && $(SUDO) apt-get install -y --no-install-recommends $(1); }
+
+.PHONY: demo test lint fonts system test-system
+
+demo: .venv/synth.installed
+	rm -rf build/demo
+	$(BIN)/inkmote synth latin --held-out --count 12 --out build/demo
+	$(BIN)/inkmote bench build/demo --emulate stm32f405
+
+test: .venv/dev.installed test-system
+	$(BIN)/pytest
+
+lint: .venv/dev.installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $$(git ls-files '*.c' '*.h' '*.cpp' '*.ino')
+
+# Every face that the shipped recipes draw with.
+fonts:
+	$(call apt,$(shell cat fonts/debian.txt) $(if $(shell command -v npm),,npm))
+	npm install --prefix fonts --no-package-lock --ignore-scripts --no-audit --no-fund
+	mkdir -p $(FONTS)
+	cp fonts/node_modules/@fontsource/*/files/*-latin-[479]00-normal.woff $(FONTS)
+	cp fonts/node_modules/@fontsource/*/files/*-latin-[47]00-italic.woff $(FONTS)
+
+system:
+	$(call apt,$(SYSTEM))
+
+test-system:
+	$(call apt,$(TEST_SYSTEM))
+
+.venv/%.installed: $(CORE) | system
+	test -x $(BIN)/pip || python3 -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --editable '.[$*]'
+	touch $@
