@@ -11,13 +11,14 @@ from inkmote.synth.fonts import CAP_HEIGHT, Face, merge
 
 UNITS = ("kWh", "kWh", "kW h", "kW", "CkW h", "m3", "kvarh", "k")
 LEGENDS = ("CUM", "R Y B", "MD", "TOTAL", "T1", "L1 L2", "kWh", "Energy")
+SIGNS = ("R", "Y", "B", "L1", "L2", "T", "+", "IM")
 Piece = tuple[Pixels, int, int]
 
 
 def _legend(dice: Dice, words: tuple[str, ...]) -> Pixels:
     canvas = np.zeros((40, 200), np.uint8)
     cv2.putText(
-        canvas, dice.choice(words), (2, 30), cv2.FONT_HERSHEY_SIMPLEX, 1, (255,), dice.randint(2, 4)
+        canvas, dice.choice(words), (2, 30), cv2.FONT_HERSHEY_SIMPLEX, 1, (255,), dice.choice((2, 2, 2, 3, 3, 4))
     )
     x, y, width, height = cv2.boundingRect(canvas)
     size = dice.uniform(0.17, 0.4) * CAP_HEIGHT / height
@@ -31,13 +32,13 @@ def _digits(dice: Dice, face: Face, text: str) -> tuple[list[Piece], int]:
         dice.uniform(-0.12, 0.14) * CAP_HEIGHT,
         dice.uniform(0, 0.2) * dice.chance(0.25),
     )
-    decimals, dot = dice.uniform(0.45, 0.75) if dice.chance(0.4) else 1, dice.randint(2, 4)
+    decimals, dot = dice.uniform(0.35, 0.75) if dice.chance(0.4) else 1, dice.choice((2, 2, 2, 3, 3, 4))
     plain_seven = dice.chance(0.8)
     for char in text:
         if char == ".":
             pieces.append(
                 (
-                    np.full((dot + 1, dot), 255, np.uint8),
+                    np.full((dot + dice.randint(0, 1), dot), dice.randint(170, 255), np.uint8),
                     round(pen - tracking / 2 - dot / 2),
                     dice.randint(-1, 1) - dot,
                 )
@@ -54,20 +55,32 @@ def _digits(dice: Dice, face: Face, text: str) -> tuple[list[Piece], int]:
     return pieces, round(pen)
 
 
+def _legends(dice: Dice, end: int, small_last: bool) -> list[Piece]:
+    """Units after or above the last digit, and signs around the reading."""
+    pieces = []
+    if dice.chance(0.7):
+        units = _legend(dice, UNITS)
+        if small_last and dice.chance(0.6):
+            pieces.append((units, end - dice.randint(4, 14), -CAP_HEIGHT))
+        else:
+            y = dice.choice((-CAP_HEIGHT, -len(units), dice.randint(-CAP_HEIGHT, 3)))
+            pieces.append((units, end + dice.randint(1, 8), y))
+    for above in (True, False):
+        if dice.chance(0.35):
+            legend = _legend(dice, LEGENDS + UNITS)
+            pieces.append((legend, dice.randint(-30, end), -CAP_HEIGHT - 2 - len(legend) if above else 3))
+    for y in (-CAP_HEIGHT, -CAP_HEIGHT // 2) if dice.chance(0.25) else ():
+        sign = _legend(dice, SIGNS)
+        boxed = 255 - np.pad(sign, 1) if dice.chance(0.4) else sign
+        pieces.append((boxed, -boxed.shape[1] - dice.randint(2, 8), y))
+    return pieces
+
+
 def _window(dice: Dice, face: Face, text: str) -> Field:
     """The cropped window as ink, with its legends and its bezel."""
     pieces, end = _digits(dice, face, text)
-    if dice.chance(0.7):
-        units = _legend(dice, UNITS)
-        y = dice.choice((-CAP_HEIGHT, -len(units), dice.randint(-CAP_HEIGHT, 3)))
-        small_last = "." in text and y == -CAP_HEIGHT and len(pieces[-1][0]) < 0.7 * CAP_HEIGHT
-        pieces.append((units, end + dice.randint(1, 8) - 12 * small_last, y))
-    for y in (-CAP_HEIGHT - 2, 3):
-        if dice.chance(0.3):
-            legend = _legend(dice, LEGENDS + UNITS)
-            pieces.append((legend, dice.randint(-30, end), y - len(legend) * (y < 0)))
-    pieces.append((np.zeros((1, 1), np.uint8), -150, -60))
-    pieces.append((np.zeros((1, 1), np.uint8), end + 100, 40))
+    pieces += _legends(dice, end, len(pieces[-1][0]) < 0.6 * CAP_HEIGHT)
+    pieces += [(np.zeros((1, 1), np.uint8), x, y) for x, y in ((-150, -60), (end + 100, 40))]
     panel, left, top = merge(pieces)
     ink = faults.reweigh(panel.astype(np.float32) / 255, dice.uniform(-0.6, 0.7))
     above, below = (CAP_HEIGHT * dice.scale(0.03, 0.45) for _ in range(2))
@@ -78,6 +91,8 @@ def _window(dice: Dice, face: Face, text: str) -> Field:
         )
     if dice.chance(0.4):
         ink[round(-top + 3 + below * dice.random()) :] = dice.uniform(-1.5, 2.5)
+    if dice.chance(0.25):
+        ink[:, : round(-left - 4 - before * dice.random())] = dice.uniform(-1.5, 2.5)
     corners = np.array(
         [
             (-before, -CAP_HEIGHT - above),
@@ -88,6 +103,8 @@ def _window(dice: Dice, face: Face, text: str) -> Field:
     )
     corners[:2, 0] += dice.gauss(-2, 3)
     corners[:, 1] += np.array((-1, -1, 1, 1)) * np.abs(dice.arrays.normal(0, 2.5, 4))
+    rise = dice.gauss(0, 5) * dice.chance(0.3)
+    corners[:, 1] += (-max(rise, 0), min(rise, 0), max(rise, 0), -min(rise, 0))
     height = dice.randint(26, 44)
     width = round(
         height * (end + before + after) / (CAP_HEIGHT + above + below) * dice.scale(0.8, 1.75)
