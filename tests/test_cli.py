@@ -71,6 +71,7 @@ def test_other_faults_get_one_line(line_file):
     assert_one_clear_line(run_cli("info", "klingon"), "klingon", "latin")
     assert_one_clear_line(run_cli("read", line_file, "--allow", "12漢"), "漢", "alphabet")
     assert_one_clear_line(run_cli("flash", "uno"), "esp32s3")
+    assert_one_clear_line(run_cli("train", "missing.toml", "--out", "x"), "no such recipe")
     no_tools = run_cli("read", line_file, "--emulate", "stm32f405", env=os.environ | {"PATH": ""})
     assert_one_clear_line(no_tools, "apt install qemu-system-arm")
 
@@ -87,7 +88,7 @@ def test_info(latin):
 
 
 def test_eval_scores_and_its_report_keeps_labels_as_text(tmp_path):
-    lines = write_lines(tmp_path / "lines", ["one two", "three"])
+    lines = write_lines(tmp_path / "lines", ["light work", "three"])
     (lines / "doc0__001.gt.txt").write_text("<script>x</script>")
     run = run_cli("eval", lines, "--json", "--report", tmp_path / "report.html")
     assert json.loads(run.stdout)["exact"] == 50

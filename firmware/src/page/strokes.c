@@ -5,12 +5,16 @@
 
 #include "sheet.h"
 
-enum { MOST_CELLS = 1300 /* a side */, TILE = 32 /* cells that share a threshold */, LEVELS = 256 };
+enum {
+  MOST_CELLS = 1200000,
+  LONGEST = 10000 /* cells a side */,
+  TILE = 32 /* cells that share a threshold */,
+  LEVELS = 256
+};
 
 static inkmote_sheet size_sheet(int32_t width, int32_t height) {
-  inkmote_sheet sheet = {.cell = divide_up(max32(width, height), MOST_CELLS)};
-  /* A long, low image keeps enough rows to tell its lines apart. */
-  sheet.cell = max32(min32(sheet.cell, height / 100), divide_up(width, 8 * MOST_CELLS));
+  inkmote_sheet sheet = {.cell = divide_up(max32(width, height), LONGEST)};
+  while ((width / sheet.cell) * (height / sheet.cell) > MOST_CELLS) sheet.cell++;
   sheet.columns = divide_up(width, sheet.cell);
   sheet.rows = divide_up(height, sheet.cell);
   sheet.row_bytes = divide_up(sheet.columns, 16) * 2;

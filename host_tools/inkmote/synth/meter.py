@@ -18,7 +18,13 @@ Piece = tuple[Pixels, int, int]
 def _legend(dice: Dice, words: tuple[str, ...]) -> Pixels:
     canvas = np.zeros((40, 200), np.uint8)
     cv2.putText(
-        canvas, dice.choice(words), (2, 30), cv2.FONT_HERSHEY_SIMPLEX, 1, (255,), dice.choice((2, 2, 2, 3, 3, 4))
+        canvas,
+        dice.choice(words),
+        (2, 30),
+        cv2.FONT_HERSHEY_SIMPLEX,
+        1,
+        (255,),
+        dice.choice((2, 2, 2, 3, 3, 4)),
     )
     x, y, width, height = cv2.boundingRect(canvas)
     size = dice.uniform(0.17, 0.4) * CAP_HEIGHT / height
@@ -32,7 +38,10 @@ def _digits(dice: Dice, face: Face, text: str) -> tuple[list[Piece], int]:
         dice.uniform(-0.12, 0.14) * CAP_HEIGHT,
         dice.uniform(0, 0.2) * dice.chance(0.25),
     )
-    decimals, dot = dice.uniform(0.35, 0.75) if dice.chance(0.4) else 1, dice.choice((2, 2, 2, 3, 3, 4))
+    decimals, dot = (
+        dice.uniform(0.35, 0.75) if dice.chance(0.4) else 1,
+        dice.choice((2, 2, 2, 3, 3, 4)),
+    )
     plain_seven = dice.chance(0.8)
     for char in text:
         if char == ".":
@@ -68,7 +77,9 @@ def _legends(dice: Dice, end: int, small_last: bool) -> list[Piece]:
     for above in (True, False):
         if dice.chance(0.35):
             legend = _legend(dice, LEGENDS + UNITS)
-            pieces.append((legend, dice.randint(-30, end), -CAP_HEIGHT - 2 - len(legend) if above else 3))
+            pieces.append(
+                (legend, dice.randint(-30, end), -CAP_HEIGHT - 2 - len(legend) if above else 3)
+            )
     for y in (-CAP_HEIGHT, -CAP_HEIGHT // 2) if dice.chance(0.25) else ():
         sign = _legend(dice, SIGNS)
         boxed = 255 - np.pad(sign, 1) if dice.chance(0.4) else sign

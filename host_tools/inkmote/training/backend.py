@@ -1,6 +1,8 @@
-"""Imports Keras with the settings that train fastest on a CPU."""
+"""Imports Keras quietly, with the settings that train fastest on a CPU."""
 
+import contextlib
 import os
+from collections.abc import Iterator
 
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
@@ -8,7 +10,20 @@ os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 os.environ.setdefault("TF_NUM_INTRAOP_THREADS", str(max((os.cpu_count() or 1) // 3, 1)))
 os.environ.setdefault("TF_NUM_INTEROP_THREADS", "2")
 
-import keras
-from keras import ops
+
+@contextlib.contextmanager
+def _without_native_stderr() -> Iterator[None]:
+    """TensorFlow prints notices as it loads, before it reads its own log level."""
+    with open(os.dup(2), "wb") as original, open(os.devnull, "wb") as sink:  # noqa: PTH123
+        os.dup2(sink.fileno(), 2)
+        try:
+            yield
+        finally:
+            os.dup2(original.fileno(), 2)
+
+
+with _without_native_stderr():
+    import keras
+    from keras import ops
 
 __all__ = ["keras", "ops"]

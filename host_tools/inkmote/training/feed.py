@@ -14,6 +14,7 @@ from pathlib import Path
 
 import cv2
 
+from inkmote.errors import InkmoteError
 from inkmote.lines import Line
 from inkmote.recipe import Recipe
 from inkmote.synth.augment import vary
@@ -95,6 +96,10 @@ def batches(source: Source, seed: str) -> Generator[list[Example], None, None]:
         number = len(pending)
         while True:
             fresh = pending.popleft().result()
+            if not fresh:
+                raise InkmoteError(
+                    "no rendered line has enough frames for its text; use smaller column strides"
+                )
             pending.append(pool.submit(_render_chunk, f"{seed}/{number}"))
             number += 1
             older = shuffler.choices(kept, k=(USES_A_LINE - 1) * len(fresh)) if kept else []
