@@ -34,6 +34,8 @@ def folder(tmp_path):
     [
         CSV,
         LIST,
+        LIST.replace(TEXTS[2], '"a, ""b""; ğ"'),
+        '"sub/0.png"\t"007"\n"sub/1.png"\t"NA"\n"sub/2.png"\t"a, ""b""; ğ"\n',
         'Text;IMAGE\n007;sub/0.png\n;\nNA;sub/1.png\n"a, ""b""; ğ";sub/2.png\n',
         "image\ttext\n" + LIST,
     ],
@@ -53,6 +55,13 @@ def test_an_unquoted_comma_is_reported_not_cut(folder):
     assert [sample.text for sample in dataset.samples] == ["NA"]
     assert "labels.csv:2: wrong number of cells" in dataset.problems[0]
     assert "labels.csv:4: no image" in dataset.problems[1]
+
+
+def test_a_list_keeps_quoted_speech_and_reports_a_third_column(folder):
+    (folder / "list").write_text('sub/0.png\t"Yes"\nsub/1.png\tNA\tremark\n')
+    dataset = load_dataset(folder / "list")
+    assert [sample.text for sample in dataset.samples] == ['"Yes"']
+    assert "list:2: wrong number of cells" in dataset.problems[0]
 
 
 def test_a_folder_of_pairs(tmp_path):

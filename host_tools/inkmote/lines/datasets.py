@@ -3,28 +3,21 @@
 import csv
 import io
 import logging
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 
 IMAGE_SUFFIXES = {
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".tif",
-    ".tiff",
-    ".bmp",
-    ".webp",
-    ".gif",
-    ".pgm",
-    ".pbm",
-    ".ppm",
-}
+    ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pgm", ".pbm", ".ppm",
+}  # fmt: skip
 LABEL_SUFFIX = ".gt.txt"
+QUOTED = re.compile(r'"([^"]|"")*"')
 log = logging.getLogger(__name__)
 
 
@@ -99,54 +92,74 @@ def _from_folder(folder: Path) -> Dataset:
     return dataset
 
 
-def _table_rows(path: Path, text: str) -> Iterator[tuple[int, str, str | None, str]]:
-    """Line number, image, text and group. The text is None where the row is malformed."""
-    lines = text.split("\n")
-    for start, line in enumerate(lines[:50]):
+class _Row(NamedTuple):
+    number: int
+    image: str
+    text: str | None  # None if the row is malformed
+    group: str = ""
+
+
+def _find_header(lines: list[str]) -> tuple[int, str, list[str]] | None:
+    """Its line's number, its separator and its names. A title may stand above it."""
+    for number, line in enumerate(lines[:50], 1):
         for separator in ",;\t":
-            header = [
-                cell.strip().lower() for cell in next(csv.reader([line], delimiter=separator), [])
-            ]
-            if "image" in header and "text" in header:
-                body = io.StringIO("\n".join(lines[start + 1 :]))
-                rows = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
-                try:
-                    for row in filter(lambda row: "".join(row).strip(), rows):
-                        cells = dict(zip(header, row, strict=False))
-                        label = None if "".join(row[len(header) :]).strip() else cells.get("text")
-                        yield (
-                            start + 1 + rows.line_num,
-                            cells.get("image", ""),
-                            label,
-                            cells.get("group", ""),
-                        )
-                except csv.Error as error:
-                    raise InkmoteError(
-                        f"{path}:{start + 1 + rows.line_num}: {error}; "
-                        "quote the text and double each quote mark in it"
-                    ) from error
-                return
-    if "\t" not in text:
+            cells = line.split(separator)
+            names = [cell.strip().strip('"').strip().lower() for cell in cells]
+            if "image" in names and "text" in names:
+                return number, separator, names
+    return None
+
+
+def _table_rows(
+    path: Path, lines: list[str], start: int, separator: str, names: list[str]
+) -> Iterator[_Row]:
+    body = io.StringIO("\n".join(lines[start:]))
+    rows = csv.reader(body, delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for row in filter(lambda row: "".join(row).strip(), rows):
+            cells = dict(zip(names, row, strict=False))
+            text = None if "".join(row[len(names) :]).strip() else cells.get("text")
+            yield _Row(start + rows.line_num, cells.get("image", ""), text, cells.get("group", ""))
+    except csv.Error as error:
         raise InkmoteError(
-            f"{path}: neither a table with `image` and `text` columns nor a `path<TAB>text` list; "
-            "add the header or the tabs"
-        )
+            f"{path}:{start + rows.line_num}: {error}; "
+            "quote the text and double each quote mark in it"
+        ) from error
+
+
+def _list_rows(lines: list[str]) -> Iterator[_Row]:
+    """Quote marks are text, unless they are plainly a spreadsheet's: doubled inside, or on all."""
     listed = False
     for number, line in enumerate(lines, 1):
-        image, tab, label = line.partition("\t")
-        listed |= Path(image.strip()).suffix.lower() in IMAGE_SUFFIXES  # until then, it is a title
+        cells = [cell.strip() for cell in line.rstrip().split("\t")] + [""] * line.endswith("\t")
+        cells = [
+            cell[1:-1].replace('""', '"')
+            if QUOTED.fullmatch(cell) and ('""' in cell or line[0] == '"')
+            else cell
+            for cell in cells
+        ]
+        listed |= Path(cells[0]).suffix.lower() in IMAGE_SUFFIXES  # until then, it is a title
         if listed and line.strip():
-            yield number, image, label if tab else None, ""
+            yield _Row(
+                number, cells[0], cells[1] if len(cells) > 1 and not any(cells[2:]) else None
+            )
 
 
 def _from_file(path: Path) -> Dataset:
-    dataset = Dataset()
-    for number, name, text, group in _table_rows(path, read_text(path)):
+    dataset, lines = Dataset(), read_text(path).split("\n")
+    header = _find_header(lines)
+    rows = list(_table_rows(path, lines, *header) if header else _list_rows(lines))
+    if not rows and not header:
+        raise InkmoteError(
+            f"{path}: neither a table with `image` and `text` columns nor a `path<TAB>text` list; "
+            "add that header, or start each line with an image's path and a tab"
+        )
+    for number, name, text, group in rows:
         image = path.parent / name.strip().replace("\\", "/")
         if text is None:
             dataset.problems.append(
-                f"{path}:{number}: wrong number of cells; "
-                "give image and text, and quote text that holds the separator"
+                f"{path}:{number}: wrong number of cells; give image and text, name any other "
+                "column in a header, and quote text that holds the separator"
             )
         elif not image.is_file():
             dataset.problems.append(

@@ -50,6 +50,9 @@ def _usable_lines(recipe: Recipe, data: PathLike, all_problems: list[str]) -> li
     dataset, lines = load_dataset(data), []
     problems = dataset.problems
     for sample in tqdm(dataset.samples, "checking", unit=" lines", disable=None, leave=False):
+        if not sample.text:
+            problems.append(f"{sample.path}: its label is empty; write the line's text")
+            continue
         if unknown := "".join(sorted(set(sample.text) - set(recipe.alphabet))):
             problems.append(
                 f"{sample.path}: the alphabet lacks {unknown!r}; "
