@@ -1,10 +1,33 @@
 #include "prepare.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "lighting.h"
 #include "locate.h"
 #include "sample.h"
+
+enum { WORD_HEIGHTS = 5, USUAL_CHANGE = 28, MOST_WIDENING = 128 /* Q8 */ };
+
+/* Condensed type leaves CTC too few frames. A long line has context to make up for that, but a
+ * single word is widened by how fast its ink changes from column to column. */
+static void widen_condensed_word(inkmote_plan *plan) {
+  inkmote_placement *place = &plan->placement;
+  if (place->columns < 2 || place->columns > WORD_HEIGHTS * plan->height) return;
+  int8_t pair[2][INKMOTE_MAX_HEIGHT];
+  int32_t change = 0, count = 0, full = INKMOTE_PAPER + INKMOTE_INK_RANGE;
+  for (int32_t column = 0; column < place->columns; column++) {
+    inkmote_prepare(plan, column, 1, pair[column & 1]);
+    for (int32_t row = plan->height / 3 + 1; column && row < plan->height * 2 / 3; row++, count++)
+      change += abs(clamp32(pair[0][row], INKMOTE_PAPER, full) -
+                    clamp32(pair[1][row], INKMOTE_PAPER, full));
+  }
+  int32_t excess = change * 8 / count * plan->height / 32 - 8 * USUAL_CHANGE;
+  int32_t widening = 256 + clamp32(excess, 0, MOST_WIDENING);
+  plan->column_scale = plan->column_scale * 256 / widening;
+  place->step = (int32_t)((int64_t)place->step * 256 / widening);
+  place->columns = place->columns * widening / 256;
+}
 
 inkmote_status inkmote_plan_line(const inkmote_image *image, const inkmote_line *line,
                                  const inkmote_settings *settings, void *scratch,
@@ -43,10 +66,11 @@ inkmote_status inkmote_plan_line(const inkmote_image *image, const inkmote_line 
   view->y_step *= skip;
   view->width = divide_up(view->width - band.left, skip);
   view->height = divide_up(view->height, skip);
-  plan->scale = scale / skip;
+  plan->scale = plan->column_scale = scale / skip;
   plan->top = (band.top + (skip - 1) * 128) / skip;
   plan->slope = band.slope;
   inkmote_measure_lighting(plan, settings, &searched, scratch);
+  if (!settings->whole_image) widen_condensed_word(plan);
   return INKMOTE_OK;
 }
 

@@ -25,7 +25,7 @@ static inline int32_t filter_row(const row_filter *filter, const uint8_t *pixel,
 row_range inkmote_sample_column(const inkmote_plan *plan, int32_t column, int16_t *greys) {
   const inkmote_view view = plan->view;
   int32_t scale = plan->scale, box = max32(scale >> 8, 256);
-  int32_t centre = (int32_t)((int64_t)scale * (2 * column + 1) >> 9);
+  int32_t centre = (int32_t)((int64_t)plan->column_scale * (2 * column + 1) >> 9);
   int32_t top = plan->top + (int32_t)((int64_t)plan->slope * centre >> 16) + (scale >> 9);
   row_range inside = {0, plan->height};
   while (inside.first < inside.end && top + (inside.first * scale >> 8) < 0) inside.first++;
@@ -38,7 +38,7 @@ row_range inkmote_sample_column(const inkmote_plan *plan, int32_t column, int16_
   top -= box / 2;
   int32_t first_y = (top + (inside.first * scale >> 8)) >> 8;
   int32_t rows = ((top + ((inside.end - 1) * scale >> 8) + box) >> 8) + 1 - first_y;
-  const row_filter filter = make_filter(&view, centre, box);
+  const row_filter filter = make_filter(&view, centre, max32(plan->column_scale >> 8, 256));
   const uint8_t *pixels = view_at(&view, filter.x, 0);
   sums[0] = 0;
   for (int32_t row = 0; row < rows; row++) {

@@ -123,7 +123,7 @@ def relief(dice: Dice, ink: Field) -> Field:
     """An outline or a drop shadow, darker or lighter than the ground."""
     if dice.chance(0.5):
         rim = cv2.dilate(
-            ink, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (dice.choice((3, 5)),) * 2)
+            ink, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (dice.choice((3, 3, 5, 5, 7)),) * 2)
         )
         if dice.chance(0.2):
             return rim - ink * dice.uniform(0.6, 1)

@@ -178,15 +178,29 @@ def _sign(dice: Dice, face: Face, text: str) -> Pixels:
         margin=dice.scale(0.04, 0.45),
         stretch=dice.scale(0.65, 1.35) if dice.chance(0.75) else dice.scale(0.5, 1.7),
         slant=dice.gauss(0.03, 0.15) * dice.chance(0.35),
-        tilt=dice.gauss(0, 0.09) * dice.chance(0.45),
+        tilt=dice.gauss(0, 0.2 if dice.chance(0.15) else 0.07) * dice.chance(0.5),
         perspective=dice.gauss(0, 0.12) * dice.chance(0.4),
-        curve=dice.gauss(0, 0.3) * dice.chance(0.12),
+        curve=dice.gauss(0, 0.4) * dice.chance(0.14),
         neighbours=0.15,
+        beside=0.08,
         rules=0.06,
     )
-    ink = _ink(dice, face, text, Setting(tracking, jitter=0.03 * dice.chance(0.08)), framing)
+    ink = _ink(
+        dice,
+        face,
+        text,
+        Setting(tracking, jitter=0.04 * dice.chance(0.1), uneven_ink=0.6 * dice.chance(0.1)),
+        framing,
+    )
     if dice.chance(0.25):
         ink = faults.reweigh(ink, dice.uniform(0, 1))
+    if dice.chance(0.12):  # letters filled with a gradient
+        ink = (
+            ink
+            * np.linspace(1, dice.uniform(0.25, 0.7), len(ink), dtype=np.float32)[
+                :: dice.choice((1, -1)), None
+            ]
+        )
     if dice.chance(0.25):
         ink = faults.fade(dice, ink, dice.uniform(0.2, 0.7))
     return _in_scene(dice, faults.relief(dice, ink) if dice.chance(0.28) else ink, 9)

@@ -145,6 +145,8 @@ class Writer:
         text = self._join(
             min(length, 12) if dice.chance(0.15) else 0, lambda: self.language.word(dice)
         )
+        if dice.chance(0.2):  # signs favour short words
+            text = min(text, self.language.word(dice), self.language.word(dice), key=len)
         if dice.chance(0.04):
             text = dice.choice(
                 ("www.{}.com", "{}.com", "{}'s", "{}’s", "({})", "“{}”", "{}-")

@@ -58,6 +58,7 @@ class Framing:
     perspective: float = 0.0
     curve: float = 0.0
     neighbours: float = 0.0  # chance of a line above, and of one below
+    beside: float = 0.0  # chance of a scrap of the word before, and of the word after
     rules: float = 0.0  # chance of an underline, and of a table's borders
 
 
@@ -71,6 +72,11 @@ def _surround(dice: Dice, ink: Pixels, baseline: int, framing: Framing, pad: int
             if first < end:
                 other = np.roll(ink[first - top : end - top], dice.randrange(width), axis=1)
                 page[first:end, pad : pad + width] = other
+    scrap = min(pad - dice.randint(3, 8), width)
+    if dice.chance(framing.beside):
+        page[pad : pad + height, :scrap] = ink[:, -scrap:]
+    if dice.chance(framing.beside):
+        page[pad : pad + height, -scrap:] = ink[:, :scrap]
     if dice.chance(framing.rules):
         y = pad + baseline + dice.randint(3, 9)
         page[y : y + dice.randint(1, 3), pad : pad + width] = 255
