@@ -24,7 +24,8 @@ def device_row(board: str, folder: Path) -> None:
     shares = " / ".join(
         f"{spent / result['instructions']:.0%}" for spent in result["stages"].values()
     )
-    row = "{per_character:,.0f} | {per_mac:.2f} | {ram_bytes:,} | {flash_bytes:,} | {prepared_on_host} | {same_logits}/{lines}"
+    row = "{per_character:,.0f} | {per_mac:.2f} | {ram_bytes:,} | {flash_bytes:,} | "
+    row += "{prepared_on_host} | {same_logits}/{lines}"
     print(
         f"| `{board}` | `{folder.parent.name}` | {row.format_map(result)} | {shares} |", flush=True
     )
@@ -68,9 +69,7 @@ def main() -> None:
         page = make_page("latin", Language("tr", None, "held-out"), "A4 at 300 dpi", 1)
         Image.fromarray(page.pixels).save(scratch / "page.png", dpi=(300, 300))
         host_row("A4 at 300 dpi, two columns", [scratch / "page.png"], True, scratch)
-    print(
-        "| Board | Set | A character | A MAC | RAM | Flash | Prepared on host | Same logits | Stages |"
-    )
+    print("| Board | Set | A character | A MAC | RAM | Flash | On host | Same logits | Stages |")
     for board in args.boards:
         for name in SETS:
             device_row(board, args.lines / name / "test")
