@@ -15,7 +15,7 @@ from inkmote.synth.language import Language
 from pages import make_page
 from PIL import Image
 
-SETS = ("tr-documents", "tr-camera")
+DEVICE_SETS = {"stm32f405": ("tr-documents", "tr-camera"), "rv32imc": ("tr-camera",)}
 
 
 def device_row(board: str, folder: Path) -> None:
@@ -52,26 +52,29 @@ def host_row(name: str, images: list[Path], is_page: bool, scratch: Path) -> Non
     print(f"| {name} | {ours:.3f} s | {theirs:.3f} s |", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("lines", type=Path, help="the folder that holds SET/test for each set")
-    parser.add_argument("--boards", nargs="*", default=["stm32f405", "rv32imc"])
-    args = parser.parse_args()
+def time_host(lines: Path) -> None:
     if not shutil.which("tesseract"):
         sys.exit("tesseract is not installed; on Debian: apt install tesseract-ocr-tur")
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         print("| Whole process, one thread | inkmote | Tesseract |")
-        for name in SETS:
-            images = [sample.path for sample in load_dataset(args.lines / name / "test").samples]
-            host_row(f"{len(images)} lines of `{name}`", images, False, scratch)
-        host_row("One line", images[:1], False, scratch)
+        images = [sample.path for sample in load_dataset(lines / "tr-camera/test").samples]
+        host_row(f"{len(images)} lines of `tr-camera`", images, False, scratch)
+        host_row("One of them", images[:1], False, scratch)
         page = make_page("latin", Language("tr", None, "held-out"), "A4 at 300 dpi", 1)
         Image.fromarray(page.pixels).save(scratch / "page.png", dpi=(300, 300))
         host_row("A4 at 300 dpi, two columns", [scratch / "page.png"], True, scratch)
-    print("| Board | Set | A character | A MAC | RAM | Flash | On host | Same logits | Stages |")
-    for board in args.boards:
-        for name in SETS:
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("lines", type=Path, help="the folder that holds SET/test for each set")
+    parser.add_argument("--only", choices=["host", *DEVICE_SETS])
+    args = parser.parse_args()
+    if args.only in (None, "host"):
+        time_host(args.lines)
+    for board, names in DEVICE_SETS.items():
+        for name in names if args.only in (None, board) else ():
             device_row(board, args.lines / name / "test")
 
 

@@ -14,7 +14,7 @@ ST_LINK, SILICON_LABS, WCH, FTDI, ESPRESSIF = 0x0483, 0x10C4, 0x1A86, 0x0403, 0x
 SERIAL_ADAPTERS = (SILICON_LABS, WCH, FTDI)
 NATIVE_USB = (ESPRESSIF, *SERIAL_ADAPTERS)
 # What a firmware takes beside the model, at most. The figures with an SDK are allowances.
-BARE_CODE, SDK_CODE, TFLM_CODE = 28 * KB, 220 * KB, 160 * KB
+BARE_CODE, SDK_CODE, TFLM_CODE = 36 * KB, 220 * KB, 160 * KB
 
 
 class Tool(NamedTuple):
@@ -57,8 +57,8 @@ BOARDS = {
             emulator=Tool("qemu-system-riscv32", "qemu-system-misc"),
             machine=("-M", "virt", "-bios", "none"),
         ),
-        Board("nucleo_f446re", 512 * KB, 112 * KB, 40 * KB, (ST_LINK,)),
-        Board("nucleo_h743zi", 2048 * KB, 448 * KB, 48 * KB, (ST_LINK,)),
+        Board("nucleo_f446re", 512 * KB, 112 * KB, 56 * KB, (ST_LINK,)),
+        Board("nucleo_h743zi", 2048 * KB, 448 * KB, 56 * KB, (ST_LINK,)),
         Board("esp32", 1500 * KB, 104 * KB, SDK_CODE, SERIAL_ADAPTERS),
         Board("esp32s3", 1500 * KB, 240 * KB, SDK_CODE, NATIVE_USB, copies_filters=True),
         Board("esp32c3", 1500 * KB, 160 * KB, SDK_CODE, NATIVE_USB),
