@@ -39,8 +39,9 @@ def test_held_out_faces_and_sentences_are_never_trained_on(renderer, held_out, t
 def test_a_missing_glyph_is_composed_or_refused_but_never_drawn():
     face = installed_families()["Liberation Serif"][0]
     assert not face.covers("a漢")
-    dotted, plain = face.glyph("ẓ"), face.glyph("z")
+    dotted, plain = face._compose("ẓ"), face.glyph("z")
     assert dotted.top + len(dotted.ink) > plain.top + len(plain.ink) + 3
+    assert dotted.ink.shape[1] == plain.ink.shape[1]
 
 
 def test_turkish_casing():

@@ -113,7 +113,7 @@ def train(
     corpus: PathLike | None = None,
     real_share: float = REAL_SHARE,
 ) -> Training:
-    """Train, or resume the run in `out`. Without `minutes`, a cut run uses up its budget."""
+    """Train, or resume the run in `out`. A cut run uses up its budget, unless that changes."""
     folder, base = ModelFolder(Path(out)), find_model(start_from) if start_from else None
     if recipe is None and not (base or folder.recipe.exists()):
         raise InkmoteError("nothing to train; give a RECIPE, or --from a model")
@@ -142,7 +142,7 @@ def train(
         _start(trainer, settings, base)
     progress = trainer.progress
     progress.real_lines = len(real.train)
-    if minutes or progress.spent >= progress.budget:
+    if (minutes and 60 * minutes != progress.budget) or progress.spent >= progress.budget:
         progress.budget = 60 * (
             minutes or (FINE_TUNING_MINUTES if base else settings.training.minutes)
         )

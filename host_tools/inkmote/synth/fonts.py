@@ -69,6 +69,11 @@ class Face:
         return ImageFont.truetype(self.path, 100 * CAP_HEIGHT / height)
 
     @functools.cached_property
+    def _unshaped(self) -> ImageFont.FreeTypeFont:
+        """A shaper makes up a missing letter from a loose mark, often in the wrong place."""
+        return ImageFont.truetype(self.path, self.font.size, layout_engine=ImageFont.Layout.BASIC)
+
+    @functools.cached_property
     def capitals_only(self) -> bool:
         """Whether its small letters are drawn as capitals, which would make their labels wrong."""
         short, tall = self.glyph("n"), self.glyph("h")
@@ -80,11 +85,12 @@ class Face:
 
     def shape(self, text: str) -> Glyph:
         """Draw text in one piece, with the face's own kerning and ligatures."""
-        mask, (left, top) = self.font.getmask2(text, "L", anchor="ls")
+        font = self.font if len(text) > 1 else self._unshaped
+        mask, (left, top) = font.getmask2(text, "L", anchor="ls")
         ink = np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1])
         rows = np.flatnonzero(ink.any(axis=1))
         first, end = (rows[0], rows[-1] + 1) if rows.size else (0, 0)
-        advance = self.font.getlength(text) if len(text) == 1 else ink.shape[1]
+        advance = font.getlength(text) if len(text) == 1 else ink.shape[1]
         return Glyph(ink[first:end], left, top + int(first), advance)
 
     def glyph(self, char: str) -> Glyph | None:
