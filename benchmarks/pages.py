@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("--model", default="latin")
     parser.add_argument("--language", default="tr")
     parser.add_argument("--corpus", type=Path)
-    parser.add_argument("--pages", type=int, default=12, help="of each format")
+    parser.add_argument("--pages", type=int, default=24, help="of each format")
     args = parser.parse_args()
     reader, language = inkmote.Reader(args.model), Language(args.language, args.corpus, "held-out")
     print("| Pages | Page CER | Cropped lines' CER |\n|---|---|---|")

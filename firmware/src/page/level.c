@@ -4,7 +4,12 @@
 
 #include "sheet.h"
 
-enum { STEEPEST = 7000 /* Q16: a little over 6 degrees */, COARSE_STEP = 500, STRIP = 16 };
+enum {
+  STEEPEST = 7000 /* Q16: a little over 6 degrees */,
+  COARSE_STEP = 500,
+  STRIP = 16,
+  SLAB = 12 * STRIP
+};
 
 static int32_t count_bits(uint32_t bits) {
   bits -= bits >> 1 & 0x5555;
@@ -13,18 +18,27 @@ static int32_t count_bits(uint32_t bits) {
   return (int32_t)((bits + (bits >> 8)) & 31);
 }
 
-static int64_t sharpness(const inkmote_sheet *sheet, int32_t slope) {
-  int32_t reach = (sheet->columns + STRIP) * STEEPEST / 65536 + 1;
+static int64_t slab_sharpness(const inkmote_sheet *sheet, int32_t left, int32_t slope) {
+  int32_t reach = (min32(sheet->columns, SLAB) + STRIP) * STEEPEST / 65536 + 2;
   uint16_t *profile = sheet->counts;
   memset(profile, 0, (size_t)(sheet->rows + 2 * reach) * sizeof *profile);
-  for (int32_t x = 0; x < sheet->columns; x += STRIP) {
-    uint16_t *sums = profile + reach - (((x + STRIP / 2) * slope + 32768) >> 16);
+  for (int32_t x = left; x < min32(left + SLAB, sheet->columns); x += STRIP) {
+    uint16_t *sums =
+        profile + reach - (((x - left + STRIP / 2) * slope + (left * slope & 65535)) >> 16);
     const uint8_t *bits = sheet->bits + x / 8;
     for (int32_t y = 0; y < sheet->rows; y++, bits += sheet->row_bytes)
       sums[y] += (uint16_t)count_bits(bits[0] | (uint32_t)bits[1] << 8);
   }
   int64_t total = 0;
   for (int32_t v = 0; v < sheet->rows + 2 * reach; v++) total += (int32_t)profile[v] * profile[v];
+  return total;
+}
+
+/* Slab by slab: across the whole page, a false slope can line one column up with the next. */
+static int64_t sharpness(const inkmote_sheet *sheet, int32_t slope) {
+  int64_t total = 0;
+  for (int32_t left = 0; left < sheet->columns; left += SLAB)
+    total += slab_sharpness(sheet, left, slope);
   return total;
 }
 

@@ -28,13 +28,14 @@ static inkmote_area next_band(const inkmote_sheet *sheet, inkmote_area area, int
 
 /* The first gutter with a column of text on either side, if any. Narrower things,
  * such as prices, belong to their rows. */
-static gutter find_gutter(const inkmote_sheet *sheet, const uint16_t *used, int32_t width) {
+static gutter find_gutter(const inkmote_sheet *sheet, const uint16_t *used, int32_t width,
+                          int32_t least) {
   int32_t first = 0, end = width, column = COLUMN_WIDTH * sheet->line_height;
   while (first < end && !used[first]) first++;
   while (first < end && !used[end - 1]) end--;
   for (int32_t u = first, gap = 0; u < end; gap = used[u++] ? 0 : gap + 1)
-    if (used[u] && gap && gap + 2 * STROKE_SPREAD >= sheet->line_height &&
-        u - gap - first >= column && end - u >= column)
+    if (used[u] && gap && gap + 2 * STROKE_SPREAD >= least && u - gap - first >= column &&
+        end - u >= column)
       return (gutter){u - gap, gap};
   return (gutter){0, 0};
 }
@@ -54,7 +55,9 @@ static block find_block(const inkmote_sheet *sheet, inkmote_area area) {
       if (!used[u])
         used[u] = sheet_column_ink(sheet, area.left + u, band.top, bottom) >
                   1 + (bottom - band.top) / (4 * line);
-    gutter gap = find_gutter(sheet, used, width);
+    /* Down a long block, a little error in the skew eats into the gutter. */
+    bool is_long = found.gutter_width && band.top - top > 8 * line;
+    gutter gap = find_gutter(sheet, used, width, is_long ? 3 * line / 5 : line);
     if (!gap.width && (found.gutter_width || bottom - top > 12 * line)) break;
     /* It takes three lines, and over so few, spaces between words can line up by chance. */
     bool wide = 4 * gap.width >= 7 * line;
