@@ -57,7 +57,8 @@ static block find_block(const inkmote_sheet *sheet, inkmote_area area) {
                   1 + (bottom - band.top) / (4 * line);
     /* Down a long block, a little error in the skew eats into the gutter. */
     bool is_long = found.gutter_width && band.top - top > 8 * line;
-    gutter gap = find_gutter(sheet, used, width, is_long ? 3 * line / 5 : line);
+    gutter gap = find_gutter(sheet, used, width, line);
+    if (!gap.width && is_long) gap = find_gutter(sheet, used, width, 3 * line / 5);
     if (!gap.width && (found.gutter_width || bottom - top > 12 * line)) break;
     /* It takes three lines, and over so few, spaces between words can line up by chance. */
     bool wide = 4 * gap.width >= 7 * line;

@@ -54,7 +54,7 @@ inkmote_status inkmote_plan_line(const inkmote_image *image, const inkmote_line 
 
   int32_t scale = (int32_t)((int64_t)band.height * 256 / height);
   int64_t columns = ((int64_t)(band.right - band.left) * 65536 + scale - 1) / scale;
-  if (columns > INKMOTE_MAX_COLUMNS) return INKMOTE_TOO_WIDE;
+  if (columns > INKMOTE_MAX_COLUMNS - height) return INKMOTE_TOO_WIDE;
   plan->placement.x = mirrored ? image->width - band.left : band.left;
   plan->placement.step = mirrored ? -scale : scale;
   plan->placement.columns = (int32_t)columns;
@@ -70,25 +70,35 @@ inkmote_status inkmote_plan_line(const inkmote_image *image, const inkmote_line 
   plan->top = (band.top + (skip - 1) * 128) / skip;
   plan->slope = band.slope;
   inkmote_measure_lighting(plan, settings, &searched, scratch);
-  if (!settings->whole_image) widen_condensed_word(plan);
+  if (settings->whole_image) return INKMOTE_OK;
+  widen_condensed_word(plan);
+  /* The band starts at the ink, and an I flush with a line's end passes for a cut-off neighbour. */
+  plan->margin = height / 16;
+  plan->placement.x -= (int32_t)((int64_t)plan->margin * plan->placement.step / 65536);
+  plan->placement.columns += 2 * plan->margin;
   return INKMOTE_OK;
+}
+
+static int32_t inked_columns(const inkmote_plan *plan) {
+  return plan->placement.columns - 2 * plan->margin;
 }
 
 /* Interpolates between the middles of the strips. The result is Q4. */
 static int32_t level_at(const inkmote_plan *plan, const int16_t *levels, int32_t column) {
-  int32_t position = column * plan->strips * 256 / plan->placement.columns - 128;
+  int32_t position = column * plan->strips * 256 / inked_columns(plan) - 128;
   position = clamp32(position, 0, (plan->strips - 1) * 256);
   int32_t strip = position >> 8, next = min32(strip + 1, plan->strips - 1);
   return (levels[strip] * 256 + (levels[next] - levels[strip]) * (position & 255)) / 16;
 }
 
 void inkmote_prepare(const inkmote_plan *plan, int32_t first, int32_t count, int8_t *columns) {
-  for (int32_t column = first; column < first + count; column++, columns += plan->height) {
+  for (int32_t column = first - plan->margin; count--; column++, columns += plan->height) {
+    memset(columns, INKMOTE_PAPER, (size_t)plan->height);
+    if (column < 0 || column >= inked_columns(plan)) continue;
     int16_t greys[INKMOTE_MAX_HEIGHT];
     row_range inside = inkmote_sample_column(plan, column, greys);
     int32_t paper = level_at(plan, plan->paper, column) + 8;
     int32_t gain = INKMOTE_INK_RANGE * 65536 / level_at(plan, plan->contrast, column);
-    memset(columns, INKMOTE_PAPER, (size_t)plan->height);
     for (int32_t row = inside.first; row < inside.end; row++)
       columns[row] =
           (int8_t)clamp32(INKMOTE_PAPER + ((paper - greys[row]) * gain >> 16), -128, 127);

@@ -49,8 +49,9 @@ typedef struct {
   int32_t height; /* of a prepared column */
   int32_t scale;  /* view pixels a prepared row, Q16 */
   int32_t column_scale;
-  int32_t top;   /* of the first column in the view, Q8 */
-  int32_t slope; /* Q16 */
+  int32_t top;    /* of the first column in the view, Q8 */
+  int32_t slope;  /* Q16 */
+  int32_t margin; /* columns of paper at either end, counted in the placement */
   int32_t strips;
   int16_t paper[INKMOTE_STRIPS];
   int16_t contrast[INKMOTE_STRIPS]; /* paper minus ink: negative for light text */
