@@ -3,8 +3,10 @@
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 SYSTEM := build-essential python3-dev python3-venv gcc-arm-none-eabi libnewlib-arm-none-eabi \
-  qemu-system-arm fonts-dejavu-core fonts-liberation2 fonts-sil-charis fonts-crosextra-carlito
-TEST_SYSTEM := git gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc fonts-dseg
+  qemu-system-arm fonts-dejavu-core fonts-liberation2 fonts-sil-charis fonts-crosextra-carlito \
+  libfribidi0 fonts-sil-harmattan
+TEST_SYSTEM := git gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc fonts-dseg \
+  fonts-sil-lateef
 CORE := pyproject.toml setup.py host_tools/build_core.py firmware/app/protocol.h \
   $(shell find firmware/src -name '*.[ch]')
 FONTS := $(HOME)/.local/share/fonts/inkmote
@@ -35,6 +37,8 @@ fonts:
 	mkdir -p $(FONTS)
 	cp fonts/node_modules/@fontsource/*/files/*-latin-[479]00-normal.woff $(FONTS)
 	cp fonts/node_modules/@fontsource/*/files/*-latin-[47]00-italic.woff $(FONTS)
+	npm install --prefix fonts/arabic --no-package-lock --ignore-scripts --no-audit --no-fund
+	cp fonts/arabic/node_modules/@fontsource/*/files/*-arabic-[47]00-normal.woff $(FONTS)
 
 system:
 	$(call apt,$(SYSTEM))

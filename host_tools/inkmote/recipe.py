@@ -18,9 +18,12 @@ Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Weight = Annotated[float, msgspec.Meta(ge=0)]
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 StyleName = Literal[
-    "print", "scan", "camera", "typewriter", "receipt", "sign", "display", "meter", "blank"
+    "print", "scan", "camera", "typewriter", "receipt", "sign", "display", "meter", "blank",
+    "pen", "manuscript",
+]  # fmt: skip
+FontGroup = Literal[
+    "common", "text", "mono", "typewriter", "pixel", "decorative", "segment", "handwriting"
 ]
-FontGroup = Literal["common", "text", "mono", "typewriter", "pixel", "decorative", "segment"]
 
 
 class Section(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
@@ -80,8 +83,10 @@ class Data(Section):
     fonts: dict[FontGroup, tuple[str, ...]]
     respell: tuple[Spelling, ...] = ()  # changes the label and the image
     draw_as: tuple[Spelling, ...] = ()  # changes only the image
+    written_in: Literal["ajami"] | None = None  # the image's script, if not the label's
     reshape: Share = 0.0  # of lines whose letters are bent into a new face
-    invented_words: dict[str, str] = {}  # for a language without text: the letters to draw from
+    invented_words: dict[str, str] = {}  # for a language without text: letters, or syllables
+    held_out_text: dict[str, str] = {}  # its held-out sentences, one a line
     validation_fonts: tuple[str, ...] = ()
     held_out_fonts: tuple[str, ...] = ()
 
@@ -91,6 +96,11 @@ class Training(Section):
     learning_rate: Positive = 0.003
     weight_decay: Weight = 0.03
     batch_columns: Annotated[int, msgspec.Meta(ge=256)] = 10000
+    optimizer: Literal["muon", "adamw"] = "muon"
+    schedule: Literal["linear", "plateau"] = "linear"
+    clip_norm: Positive = 1.0
+    augment: Literal["print", "handwriting", "eight-views"] = "print"  # for real lines
+    uses_a_line: Annotated[int, msgspec.Meta(ge=1, le=10)] = 3
 
 
 class Recipe(Section):
@@ -114,6 +124,10 @@ class Recipe(Section):
             raise ValueError(f"`alphabet` lists {repeated!r} more than once")
         if unusable := [char for char in self.alphabet if unicodedata.category(char) == "Cc"]:
             raise ValueError(f"`alphabet` holds the control character {unusable[0]!r}")
+        sides = Counter(map(unicodedata.bidirectional, self.alphabet))
+        in_ajami = self.data and self.data.written_in
+        if self.direction == "ltr" and (in_ajami or sides["R"] + sides["AL"] > sides["L"]):
+            raise ValueError('this script runs from right to left, so set `direction = "rtl"`')
         rows = self.height
         for number, block in enumerate(self.network.conv, 1):
             if block.stride[1] > block.kernel[1]:

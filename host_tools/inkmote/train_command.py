@@ -51,16 +51,17 @@ def _shape(recipe: Recipe) -> tuple[object, ...]:
     return recipe.height, recipe.channels, replace(recipe.network, dropout=0.0)
 
 
+def _run_identity(recipe: Recipe) -> tuple[object, ...]:
+    return _shape(recipe), recipe.alphabet, recipe.settings, recipe.training.optimizer
+
+
 def _check_folder(folder: ModelFolder, recipe: Recipe) -> None:
     if folder.checkpoint.exists():
         before = load_recipe(folder.recipe)
-        if (_shape(before), before.alphabet, before.settings) != (
-            _shape(recipe),
-            recipe.alphabet,
-            recipe.settings,
-        ):
+        if _run_identity(before) != _run_identity(recipe):
             raise InkmoteError(
-                f"{folder.path} holds a run with another network or alphabet; choose another --out"
+                f"{folder.path} holds a run with another network, alphabet or optimizer; "
+                "choose another --out"
             )
     elif folder.weights.exists() or folder.image.exists():
         raise InkmoteError(

@@ -18,6 +18,8 @@ IMAGE_SUFFIXES = {
 }  # fmt: skip
 LABEL_SUFFIX = ".gt.txt"
 QUOTED = re.compile(r'"([^"]|"")*"')
+# Editors slip these into right-to-left text, and they leave no ink.
+DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 log = logging.getLogger(__name__)
 
 
@@ -39,7 +41,7 @@ class Dataset:
 
 
 def normalize(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
+    return " ".join(unicodedata.normalize("NFC", DIRECTION_MARKS.sub("", text)).split())
 
 
 def read_text(path: Path) -> str:

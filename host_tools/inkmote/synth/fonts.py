@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -12,10 +13,13 @@ from pathlib import Path
 import numpy as np
 from PIL import ImageFont
 
+from inkmote.errors import InkmoteError
 from inkmote.lines import Pixels
 from inkmote.synth.dice import Dice
 
 CAP_HEIGHT = 28  # pixels; every face is drawn at the size that gives this
+ALEF_HEIGHT = 26
+ARABIC_LETTER = re.compile("[\u0620-\u064a\u066e-\u06d3\u0750-\u077f\u08a0-\u08c9]")
 USUAL_CAP_PERCENT = 71  # of the type size, for a face without digits to measure
 UNASSIGNED = "\U0010fffd"  # draws a face's sign for a missing glyph
 FONT_FOLDERS = (
@@ -56,6 +60,15 @@ def merge(pieces: list[tuple[Pixels, int, int]]) -> tuple[Pixels, int, int]:
     return merged, left, top
 
 
+def _draw(font: ImageFont.FreeTypeFont, text: str) -> Glyph:
+    mask, (left, top) = font.getmask2(text, "L", anchor="ls")
+    ink = np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1])
+    rows = np.flatnonzero(ink.any(axis=1))
+    first, end = (rows[0], rows[-1] + 1) if rows.size else (0, 0)
+    advance = font.getlength(text) if len(text) == 1 else ink.shape[1]
+    return Glyph(ink[first:end], left, top + int(first), advance)
+
+
 class Face:
     def __init__(self, path: Path, family: str, style: str) -> None:
         self.path, self.family, self.style = path, family, style
@@ -85,13 +98,22 @@ class Face:
 
     def shape(self, text: str) -> Glyph:
         """Draw text in one piece, with the face's own kerning and ligatures."""
-        font = self.font if len(text) > 1 else self._unshaped
-        mask, (left, top) = font.getmask2(text, "L", anchor="ls")
-        ink = np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1])
-        rows = np.flatnonzero(ink.any(axis=1))
-        first, end = (rows[0], rows[-1] + 1) if rows.size else (0, 0)
-        advance = font.getlength(text) if len(text) == 1 else ink.shape[1]
-        return Glyph(ink[first:end], left, top + int(first), advance)
+        return _draw(self.font if len(text) > 1 else self._unshaped, text)
+
+    def shape_word(self, word: str) -> Glyph:
+        """Draw a word of a script that cannot do without a shaper."""
+        if self.font.layout_engine != ImageFont.Layout.RAQM:
+            raise InkmoteError(
+                "Pillow cannot shape this script here; install FriBiDi (libfribidi0 on Debian)"
+            )
+        return _draw(self._arabic_font if ARABIC_LETTER.search(word) else self.font, word)
+
+    @functools.cached_property
+    def _arabic_font(self) -> ImageFont.FreeTypeFont:
+        """Arabic faces differ in size far more than their digits do, so the alef sets it."""
+        alef = self.glyph("\u0627")
+        height = max(len(alef.ink), CAP_HEIGHT // 2) if alef else CAP_HEIGHT
+        return self.font.font_variant(size=self.font.size * ALEF_HEIGHT / height)
 
     def glyph(self, char: str) -> Glyph | None:
         """None if the face can neither draw nor compose the character."""

@@ -16,6 +16,7 @@ from faker.config import AVAILABLE_LOCALES
 
 from inkmote.errors import InkmoteError
 from inkmote.lines.datasets import read_text
+from inkmote.recipe import Data
 from inkmote.synth.dice import Dice
 
 Split = Literal["train", "validation", "held-out"]
@@ -29,26 +30,31 @@ def split_of(sentence: str) -> Split:
     return "validation" if bucket == 0 else "held-out" if bucket == 1 else "train"
 
 
+def _invent_words(dice: Dice, pieces: list[str]) -> list[str]:
+    """From syllables, or from the letters of a single piece."""
+    parts, most = (pieces, 4) if len(pieces) > 1 else (list(pieces[0]), 9)
+    return ["".join(dice.choices(parts, k=dice.randint(1, most))) for _ in range(VOCABULARY)]
+
+
 class Language:
     """Sentences come from `CORPUS/CODE.txt`, words from the wordfreq package; either will do."""
 
-    def __init__(self, code: str, corpus: Path | None, split: Split, letters: str = "") -> None:
-        self.code = code
+    def __init__(self, code: str, corpus: Path | None, split: Split, data: Data) -> None:
+        self.code, self.split = code, split
         lines = []
         if corpus and (file := corpus / f"{code}.txt").is_file():
             lines = unicodedata.normalize("NFC", read_text(file)).splitlines()
         self.sentences = [line for line in lines if line.strip() and split_of(line) == split]
+        if split == "held-out" and not self.sentences:
+            self.sentences = data.held_out_text.get(code, "").strip().splitlines()
         if code in wordfreq.available_languages():
             self._words = [word for word in wordfreq.top_n_list(code, VOCABULARY) if word.isalpha()]
         else:
             counts = Counter(re.findall(r"[^\W\d_]+", " ".join(self.sentences).lower()))
             self._words = [word for word, _ in counts.most_common(VOCABULARY)]
-        if letters and not self._words:
+        if not self._words and (pieces := data.invented_words.get(code, "").split()):
             log.info("no %s.txt in a --corpus folder, so its words are invented", code)
-            dice = Dice(code)
-            self._words = [
-                "".join(dice.choices(letters, k=dice.randint(1, 9))) for _ in range(VOCABULARY)
-            ]
+            self._words = _invent_words(Dice(code), pieces)
         if not self._words:
             raise InkmoteError(
                 f"no text for the language {code!r}; "

@@ -8,12 +8,14 @@ from pathlib import Path
 from inkmote.errors import InkmoteError
 from inkmote.lines import Line
 from inkmote.recipe import Data, FontGroup, Recipe, Spelling, StyleName
+from inkmote.synth import ajami
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import Face, matching_families, pick_face
 from inkmote.synth.language import Language, Split
 from inkmote.synth.reshape import ReshapedFace
 from inkmote.synth.styles import STYLES, Style
 from inkmote.synth.texts import Writer
+from inkmote.synth.typeset import RIGHT_TO_LEFT
 
 ATTEMPTS = 200
 FACES_A_TEXT = 12  # or text with rare letters would seldom be drawn
@@ -69,6 +71,7 @@ class Renderer:
         self._outside_alphabet = re.compile(f"[^{re.escape(recipe.alphabet)}]")
         self._families = _font_groups(data, split)
         self._respell, self._draw_as, self._reshape = data.respell, data.draw_as, data.reshape
+        self._in_ajami, self._lead = bool(data.written_in), RIGHT_TO_LEFT * recipe.settings.mirrored
         # Held-out lines are never drawn in a face that training saw; validation lines may be.
         self._script_families = {
             spelling.fonts: _families(data, split, spelling.fonts)
@@ -76,7 +79,7 @@ class Renderer:
             for spelling in data.respell
         }
         self._languages = {
-            Language(code, corpus, split, data.invented_words.get(code, "")): share
+            Language(code, corpus, split, data): share
             for code, share in data.languages.items()
         }
 
@@ -86,7 +89,11 @@ class Renderer:
         style = STYLES[style_name]
         face, text, drawn = self._choose(dice, style)
         group = re.sub(r"\W+", "-", face.family)
-        return Line(style.draw(dice, face, drawn), text, group, f"{seed}-{style_name}")
+        return Line(style.draw(dice, face, self._lead + drawn), text, group, f"{seed}-{style_name}")
+
+    def _always_drawn(self, char: str) -> bool:
+        """A letter, or a sign that Ajami writes in its own way."""
+        return char.isalpha() or (self._in_ajami and (char == "'" or ord(char) in ajami.SIGNS))
 
     def _choose(self, dice: Dice, style: Style) -> tuple[Face, str, str]:
         """A face, a label, and the text that the face draws for it."""
@@ -104,12 +111,14 @@ class Renderer:
             for _ in range(FACES_A_TEXT):
                 group = dice.pick(groups) if groups else dice.choice(list(self._families))
                 face = pick_face(dice, script or self._families[group], style.bold)
-                text = writer.language.upper(wanted) if face.capitals_only else wanted
+                shouts = face.capitals_only and not self._lead
+                text = writer.language.upper(wanted) if shouts else wanted
                 text = self._outside_alphabet.sub("", text)
-                if script:  # a face for one script often has no digits or stops
-                    text = "".join(char for char in text if char.isalpha() or face.covers(char))
+                if script or self._lead:  # a face for one script often has no digits or stops
+                    text = "".join(c for c in text if self._always_drawn(c) or face.covers(c))
                 text = " ".join(text.split())
                 drawn = functools.reduce(respell, disguises, text)
+                drawn = ajami.spell(dice, drawn) if self._in_ajami else drawn
                 if not style.texts or (drawn.strip() and face.covers(drawn)):
                     bent = self._split != "held-out" and dice.chance(reshape)
                     return ReshapedFace(dice, face) if bent else face, text, drawn

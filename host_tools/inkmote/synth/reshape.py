@@ -23,6 +23,9 @@ class ReshapedFace(Face):
     def shape(self, text: str) -> Glyph:
         return self._face.shape(text)
 
+    def shape_word(self, word: str) -> Glyph:
+        return self._face.shape_word(word)
+
     def glyph(self, char: str) -> Glyph | None:
         if char not in self._glyphs:
             plain = self._face.glyph(char)

@@ -7,7 +7,7 @@ import numpy as np
 
 from inkmote.lines import Pixels
 from inkmote.recipe import FontGroup, StyleName
-from inkmote.synth import faults
+from inkmote.synth import faults, pen
 from inkmote.synth.dice import Dice
 from inkmote.synth.faults import Field
 from inkmote.synth.fonts import CAP_HEIGHT, Face
@@ -218,6 +218,44 @@ def _display(dice: Dice, face: Face, text: str) -> Pixels:
     return _in_scene(dice, _ink(dice, face, text, Setting(dice.uniform(0, 0.2)), framing), 12)
 
 
+def _handwritten(dice: Dice, face: Face, text: str, word_space: float, neighbours: float) -> Field:
+    setting = Setting(0, word_space, dice.uniform(0, 0.09), dice.uniform(0, 0.4), tabs=0)
+    framing = Framing(
+        margin=dice.uniform(0.15, 0.5),
+        stretch=dice.scale(0.75, 1.35),
+        slant=dice.gauss(0, 0.16),
+        tilt=dice.gauss(0, 0.012),
+        neighbours=neighbours,
+    )
+    ink = _ink(dice, face, text, setting, framing)
+    return pen.wobble(dice, ink, CAP_HEIGHT, dice.uniform(0.3, 1.15))
+
+
+def _pen(dice: Dice, face: Face, text: str) -> Pixels:
+    ink = _handwritten(dice, face, text, dice.scale(0.6, 2.2), 0.1)
+    if dice.chance(0.8):
+        ink = pen.ballpoint(dice, ink)
+    image = _on_paper(dice, _worn(dice, ink, 0.2), 0.5, 0)
+    return _capture(dice, image, dice.uniform(20, 34), dice.uniform(0, 0.7), dice.scale(0.003, 0.03))
+
+
+def _manuscript(dice: Dice, face: Face, text: str) -> Pixels:
+    ink = _handwritten(dice, face, text, dice.scale(0.2, 1.4), 0.5)
+    if dice.chance(0.5):
+        ink = pen.broad_nib(dice, pen.ballpoint(dice, ink) if dice.chance(0.5) else ink)
+    if dice.chance(0.4):
+        ink = faults.bleed(dice, ink, dice.uniform(0.03, 0.2))
+    if dice.chance(0.5):
+        ink = faults.fade(dice, ink, dice.uniform(0.2, 0.6))
+    if dice.chance(0.3):
+        ink = faults.show_through(dice, ink)
+    if dice.chance(0.15):
+        ink = faults.specks(dice, ink)
+    stains = faults.noise(dice, ink.shape, dice.scale(8, 50)).clip(0) * dice.scale(0.02, 0.16)
+    image = faults.shade(dice, _on_paper(dice, ink + stains, 0.35, 0), dice.uniform(0, 0.35))
+    return _capture(dice, image, dice.uniform(19, 34), dice.uniform(0, 0.8), dice.scale(0.01, 0.05))
+
+
 def _blank(dice: Dice, face: Face, text: str) -> Pixels:
     shape = (round(dice.scale(10, 120)), round(dice.scale(3, 400)))
     ink = faults.texture(dice, shape) * dice.scale(0.01, 0.5) * dice.chance(0.5)
@@ -230,7 +268,7 @@ def _blank(dice: Dice, face: Face, text: str) -> Pixels:
     return faults.jpeg(pixels, dice.randint(25, 92)) if dice.chance(0.4) else pixels
 
 
-_PROSE: Texts = {Writer.prose: 85.0, Writer.contact: 3, Writer.sales: 5, Writer.scramble: 7}
+_PROSE: Texts = {Writer.prose: 80.0, Writer.label: 14, Writer.contact: 3, Writer.sales: 5, Writer.scramble: 7}
 _BOOK_FONTS: dict[FontGroup, float] = {"common": 50, "text": 42, "mono": 5, "decorative": 3}
 
 STYLES: dict[StyleName, Style] = {
@@ -239,13 +277,13 @@ STYLES: dict[StyleName, Style] = {
     "camera": Style(_PROSE, (6, 60), _BOOK_FONTS, _camera),
     "typewriter": Style(_PROSE, (8, 45), {"typewriter": 85, "mono": 15}, _typewriter),
     "receipt": Style(
-        {Writer.sales: 70, Writer.contact: 14, Writer.prose: 10, Writer.scramble: 6},
+        {Writer.sales: 66, Writer.contact: 13, Writer.prose: 8, Writer.label: 7, Writer.scramble: 6},
         (3, 32),
         {"mono": 40, "pixel": 20, "common": 25, "typewriter": 8, "text": 7},
         _receipt,
     ),
     "sign": Style(
-        {Writer.word: 90, Writer.scramble: 5, Writer.sales: 5},
+        {Writer.word: 80, Writer.label: 12, Writer.scramble: 4, Writer.sales: 4},
         (2, 12),
         {"common": 22, "text": 42, "decorative": 34, "mono": 2},
         _sign,
@@ -253,5 +291,9 @@ STYLES: dict[StyleName, Style] = {
     ),
     "display": Style({Writer.reading: 1}, (4, 8), {"segment": 85, "pixel": 8, "mono": 7}, _display),
     "meter": Style({Writer.counter: 1}, (4, 8), {"segment": 1}, draw_meter),
+    "pen": Style({Writer.passage: 1}, (8, 40), {"handwriting": 55, "common": 20, "text": 25}, _pen),
+    "manuscript": Style(
+        {Writer.passage: 1}, (8, 40), {"handwriting": 25, "common": 55, "text": 20}, _manuscript
+    ),
     "blank": Style({}, (1, 1), _BOOK_FONTS, _blank),
 }

@@ -99,15 +99,37 @@ class Writer:
             word += dice.choice(",,,,,,,......::;;?!-")
         return dice.choice("-–—•&/=+|*") + " " + word if dice.chance(0.025) else word
 
+    def _excerpt(self, length: int) -> str:
+        words = " ".join(self.dice.choices(self.language.sentences, k=3)).split()
+        stream = iter(words[self.dice.randrange(len(words) // 2) :])
+        return self._join(length, lambda: next(stream, None) or self.language.word(self.dice))
+
     def prose(self, length: int) -> str:
-        dice, sentences = self.dice, self.language.sentences
-        if sentences and dice.chance(0.35):
-            words = " ".join(dice.choices(sentences, k=3)).split()
-            stream = iter(words[dice.randrange(len(words) // 2) :])
-            text = self._join(length, lambda: next(stream, None) or self.language.word(dice))
+        if self.language.sentences and self.dice.chance(0.35):
+            text = self._excerpt(length)
         else:
             text = self._join(length, self._punctuated_word)
         return self._recase(text, 0.09, 0.07)
+
+    def passage(self, length: int) -> str:
+        """What people write by hand: running words, with few figures and signs."""
+        dice, language = self.dice, self.language
+
+        def token() -> str:
+            if dice.chance(0.025):
+                return _fill(dice, dice.choice(NUMBER_FORMS))
+            word = language.word(dice)
+            if dice.chance(0.06):  # a word that no list has, so that the ink gets read
+                word = word[: dice.randint(1, 3)] + language.word(dice)[-dice.randint(1, 4) :]
+            if dice.chance(0.02):
+                word = word.join(dice.choice(('""', '""', "()")))
+            return word + dice.choice(",,,,,...:;?!-") * dice.chance(0.1)
+
+        if language.split == "held-out" and language.sentences:
+            return dice.choice(language.sentences)
+        if language.sentences and dice.chance(0.5):
+            return self._excerpt(length)
+        return self._join(length, token)
 
     def sales(self, length: int) -> str:
         dice = self.dice
@@ -152,6 +174,20 @@ class Writer:
                 ("www.{}.com", "{}.com", "{}'s", "{}’s", "({})", "“{}”", "{}-")
             ).format(text)
         return self._recase(text + dice.choice(".,!:?") * dice.chance(0.06), 0.55, 0.25)
+
+    def label(self, length: int) -> str:
+        """A few short words and figures, or the model would take every short crop for one word."""
+        dice, word = self.dice, self.language.word
+
+        def token() -> str:
+            roll = dice.random()
+            if roll < 0.55:
+                return min(word(dice), word(dice), word(dice), key=len)
+            if roll < 0.8:
+                return _fill(dice, dice.choice(("%", "%", "%#", "%##", "#.#")))
+            return dice.choice(UNITS if roll < 0.9 else string.ascii_letters)
+
+        return self._recase(" ".join(token() for _ in range(dice.randint(2, 3))), 0.2, 0.4)
 
     def scramble(self, length: int) -> str:
         dice = self.dice

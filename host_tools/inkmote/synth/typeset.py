@@ -1,5 +1,6 @@
 """Sets a line of text as ink, and cuts it out of its page."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import cv2
@@ -8,6 +9,9 @@ import numpy as np
 from inkmote.lines import Pixels
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import CAP_HEIGHT, Face, merge
+
+# Leads a right-to-left line. After this mark, bidi keeps together just what the C decoder does.
+RIGHT_TO_LEFT = "\u061c"
 
 
 @dataclass(frozen=True)
@@ -21,8 +25,26 @@ class Setting:
     tabs: float = 0.03  # the chance that a space is a wide gap
 
 
+def _set_words(dice: Dice, face: Face, text: str, setting: Setting) -> tuple[Pixels, int]:
+    """Letters that join, or carry marks, can only be placed a word at a time."""
+    lead = RIGHT_TO_LEFT * text.startswith(RIGHT_TO_LEFT)
+    pieces, pen = [], 0.0
+    for word in text.removeprefix(lead).split()[:: -1 if lead else 1]:
+        shaped = face.shape_word(lead + word)
+        if shaped.ink.size:
+            strength = 1 - dice.random() ** 2 * setting.uneven_ink
+            y = shaped.top + dice.gauss(0, setting.jitter * CAP_HEIGHT)
+            pieces.append(((shaped.ink * strength).astype(np.uint8), round(pen), round(y)))
+        gap = 0.3 * setting.word_space + dice.gauss(0, setting.jitter)
+        pen += shaped.ink.shape[1] + gap * CAP_HEIGHT
+    ink, _, top = merge(pieces or [(np.zeros((1, 1), np.uint8), 0, 0)])
+    return ink, -top
+
+
 def set_line(dice: Dice, face: Face, text: str, setting: Setting | None) -> tuple[Pixels, int]:
     """The ink and its baseline's row. Without a setting, the face spaces the letters itself."""
+    if text.startswith(RIGHT_TO_LEFT) or any(unicodedata.category(c)[0] == "M" for c in text):
+        return _set_words(dice, face, text, setting or Setting())
     glyphs = [glyph for glyph in map(face.glyph, text) if glyph]
     if setting is None and not any(glyph.composed for glyph in glyphs):
         shaped = face.shape(text)

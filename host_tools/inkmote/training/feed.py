@@ -17,14 +17,15 @@ import cv2
 from inkmote.errors import InkmoteError
 from inkmote.lines import Line
 from inkmote.recipe import Recipe
-from inkmote.synth.augment import vary
+from inkmote.synth.augment import vary_handwriting, vary_print
+from inkmote.synth.views import one_of_eight
 from inkmote.synth.dice import Dice
 from inkmote.synth.renderer import Renderer
 from inkmote.training.examples import Example, make_example
 
 CHUNK_LINES = 400
 CHUNKS_KEPT = 100
-USES_A_LINE = 3  # a network this small cannot memorise them, and rendering costs half a step
+VARIATIONS = {"print": vary_print, "handwriting": vary_handwriting, "eight-views": one_of_eight}
 
 
 @dataclass
@@ -44,7 +45,7 @@ class Source:
         dice = Dice(seed)
         if not dice.chance(self.real_share):
             return self._renderer.render(seed)
-        line = dice.choice(self.real)
+        line, vary = dice.choice(self.real), VARIATIONS[self.recipe.training.augment]
         return line._replace(pixels=vary(dice, line.pixels))
 
     def examples(self, seed: str, count: int) -> list[Example]:
@@ -88,6 +89,7 @@ def by_width(examples: list[Example], columns: int) -> Iterator[list[Example]]:
 def batches(source: Source, seed: str) -> Generator[list[Example], None, None]:
     workers = max((os.cpu_count() or 1) // 3, 1)
     shuffler, kept = random.Random(seed), deque[Example](maxlen=CHUNKS_KEPT * CHUNK_LINES)
+    reuses = source.recipe.training.uses_a_line - 1
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(workers, context, _start_worker, (replace(source),)) as pool:
         pending = deque(
@@ -102,8 +104,9 @@ def batches(source: Source, seed: str) -> Generator[list[Example], None, None]:
                 )
             pending.append(pool.submit(_render_chunk, f"{seed}/{number}"))
             number += 1
-            older = shuffler.choices(kept, k=(USES_A_LINE - 1) * len(fresh)) if kept else []
-            kept.extend(fresh)
+            # A small network cannot memorise lines, and rendering one costs half a step on it.
+            older = shuffler.choices(kept, k=reuses * len(fresh)) if kept else []
+            kept.extend(fresh if reuses else [])
             round_ = list(by_width(fresh + older, source.recipe.training.batch_columns))
             shuffler.shuffle(round_)
             yield from round_

@@ -25,10 +25,9 @@ from inkmote.training.network import (
     network_input,
     set_weights,
 )
+from inkmote.training.schedule import learning_rate, make_optimizer
 from inkmote.training.weights import Arrays, load_arrays, save_arrays
 
-WARM_UP_STEPS = 100
-COOLING_SHARE = 0.6  # of the budget, over which the learning rate falls to nothing
 SETTLING_SHARE = 0.25  # of the budget, over which batch norm's statistics stay fixed
 AVERAGE_EVERY = 8  # steps
 SECONDS_BETWEEN_CHECKS = 180
@@ -48,19 +47,18 @@ class Progress:
     seconds: float = 0
     history: list[dict[str, float]] = field(default_factory=list)
 
+    @property
+    def checks(self) -> list[dict[str, float]]:
+        """The current run's part of the history."""
+        start = self.seconds - self.spent + 1e-3
+        return [check for check in self.history if 60 * check["minutes"] > start]
+
 
 class Trainer:
     def __init__(self, recipe: Recipe, checkpoint: Path, best: Path) -> None:
         self._recipe, self._checkpoint, self._best = recipe, checkpoint, best
         self.network, self._judge = build_network(recipe), build_network(recipe)
-        self._optimizer = keras.optimizers.Muon(
-            recipe.training.learning_rate,
-            weight_decay=recipe.training.weight_decay,
-            adam_weight_decay=0.0,
-            exclude_layers=["head"],
-            adam_beta_2=0.99,
-            global_clipnorm=1.0,
-        )
+        self._optimizer = make_optimizer(recipe.training)
         self.network.compile(self._optimizer, ctc_loss, jit_compile=False)
         self._optimizer.build(self.network.trainable_variables)
         self._judge.compile(jit_compile=False)
@@ -109,11 +107,10 @@ class Trainer:
                 layer.gamma.trainable = layer.beta.trainable = True
                 self.network.train_function = None
 
-    def _step(self, batch: list[Example], warmth: float) -> float:
+    def _step(self, batch: list[Example], step: int) -> float:
         progress = self.progress
-        cooling = (1 - progress.spent / progress.budget) / COOLING_SHARE
-        self._optimizer.learning_rate = self._recipe.training.learning_rate * min(
-            warmth, cooling, 1
+        self._optimizer.learning_rate = learning_rate(
+            self._recipe.training, step, progress.spent / progress.budget, progress.checks
         )
         labels = np.zeros(
             (len(batch), max(len(example.classes) for example in batch) + 1), np.int32
@@ -146,7 +143,9 @@ class Trainer:
         best = (
             self.error_rate(load_arrays(self._best), validation) if self._best.exists() else np.inf
         )
-        interval, counter = min(progress.budget / 10, SECONDS_BETWEEN_CHECKS), itertools.count(1)
+        checks = 30 if self._recipe.training.schedule == "plateau" else 10
+        interval = min(progress.budget / checks, SECONDS_BETWEEN_CHECKS)
+        counter = itertools.count(1)
         bar_format = "training {percentage:3.0f}%|{bar}| {remaining} left{postfix}"
         with contextlib.closing(
             tqdm(total=progress.budget, initial=progress.spent, bar_format=bar_format, disable=None)
@@ -157,7 +156,7 @@ class Trainer:
                     self._settle_norms()
                 losses, check_at = [], min(progress.spent + interval, progress.budget)
                 while progress.spent < check_at:
-                    losses.append(self._step(next(batches), next(counter) / WARM_UP_STEPS))
+                    losses.append(self._step(next(batches), next(counter)))
                     elapsed = time.monotonic() - clock
                     clock += elapsed
                     bar.update(min(elapsed, progress.budget - progress.spent))
