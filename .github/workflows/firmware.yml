@@ -13,6 +13,7 @@ jobs:
         include:
           - board: stm32f405
             packages: gcc-arm-none-eabi libnewlib-arm-none-eabi
+          - board: cortex_m4
           - board: rv32imc
             packages: gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf
     steps:

@@ -11,13 +11,15 @@ static int place_image(job *self, bool is_page, size_t memory_bytes) {
   inkmote_reader *reader = &self->reader;
   size_t line_end = (size_t)(self->memory_end - self->memory);
   size_t start =
-      (size_t)((uint8_t *)inkmote_end_of_feeding(reader, self->placement.columns) - self->memory);
+      (size_t)((uint8_t *)inkmote_end_of_feeding(reader, reader->placement.columns) - self->memory);
   if (is_page) {
     size_t frames = (size_t)((uint8_t *)reader->frames - self->memory);
     reader->frame_bytes = align16(
         max_size(line_end - frames, inkmote_page_bytes(self->image.width, self->image.height)));
     start = frames + reader->frame_bytes + LINK_PAGE_LINES * sizeof(inkmote_line);
   }
+  /* A larger line is quicker to send as prepared columns, and leaves the board some memory. */
+  if (!is_page) memory_bytes -= memory_bytes / 4;
   self->expected = (uint32_t)self->image.width * (uint32_t)self->image.height;
   if (start > memory_bytes || self->expected > memory_bytes - start) return LINK_NO_ROOM;
   if (is_page) self->lines = (inkmote_line *)(void *)(reader->frames + reader->frame_bytes);
@@ -32,14 +34,13 @@ int job_begin(job *self, const inkmote_reader *reader, const port_board *board,
           columns = request->placement.columns;
   *self = (job){.reader = *reader,
                 .memory = board->memory,
-                .placement = request->placement,
                 .image = {NULL, width, height, width, INKMOTE_GREY}};
   if (width < 1 || width > INKMOTE_MAX_SIDE || height < 0 || height > INKMOTE_MAX_SIDE)
     return LINK_MALFORMED;
   stopwatch_reset(&self->watch);
   self->reader.observer = &self->watch.observer;
   stopwatch_start(&self->watch);
-  int status = inkmote_begin(&self->reader, columns);
+  int status = inkmote_begin(&self->reader, &request->placement);
   stopwatch_stop(&self->watch);
   if (status != INKMOTE_OK) return status;
   memcpy(reader->allowed, request->allowed, sizeof request->allowed);
@@ -62,6 +63,7 @@ static int store(job *self, uint8_t byte) {
   stopwatch_start(&self->watch);
   inkmote_status status = inkmote_feed(&self->reader, self->column, 1);
   stopwatch_stop(&self->watch);
+  self->takes_reads = status == INKMOTE_OK;
   return status;
 }
 
@@ -80,15 +82,14 @@ int job_take_runs(job *self, uint32_t offset, const uint8_t *runs, const uint8_t
 }
 
 static int read_single_line(job *self) {
-  int32_t announced = self->placement.columns;
+  int32_t announced = self->reader.placement.columns;
   inkmote_status status = INKMOTE_OK;
   self->takes_reads = false;
-  if (self->image.pixels)
-    status = inkmote_feed_image(&self->reader, &self->image, NULL, &self->placement);
+  if (self->image.pixels) status = inkmote_feed_image(&self->reader, &self->image, NULL);
   if (status != INKMOTE_OK) return status;
   /* More columns than announced would have overwritten the image. */
-  if (self->placement.columns != announced) return LINK_MALFORMED;
-  return inkmote_finish(&self->reader, &self->placement, &self->result);
+  if (self->reader.placement.columns != announced) return LINK_MALFORMED;
+  return inkmote_finish(&self->reader, &self->result);
 }
 
 static int read_page_line(job *self, uint32_t index, link_result *result) {
@@ -115,7 +116,7 @@ int job_read(job *self, uint32_t index, link_result *result) {
   if (status != LINK_OK) return status;
   memcpy(result->ticks, self->watch.ticks, sizeof result->ticks);
   result->macs = inkmote_frame_macs(reader->model) *
-                 (uint32_t)inkmote_frame_count(reader->columns, reader->model->stride);
+                 (uint32_t)inkmote_frame_count(reader->placement.columns, reader->model->stride);
   result->ram_bytes = (uint32_t)(self->memory_end - self->memory) + port_other_ram();
   result->logits_checksum = self->watch.logits_checksum;
   result->confidence = self->result.confidence;

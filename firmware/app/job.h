@@ -13,7 +13,6 @@ typedef struct {
   const uint8_t *memory;
   const uint8_t *memory_end; /* of what this job uses */
   bool takes_reads;
-  inkmote_placement placement;
   inkmote_image image; /* without pixels when prepared columns are coming */
   inkmote_line *lines; /* NULL unless it is a page */
   int32_t line_count;

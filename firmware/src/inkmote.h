@@ -73,8 +73,8 @@ typedef struct {
   int32_t y;
   int32_t width;
   int32_t height;
-  int32_t
-      top; /* the slanted strip that holds it: its top at x, its height, its fall a pixel in Q16 */
+  /* The slanted strip that holds it: its top at x, its height, and its fall a pixel in Q16. */
+  int32_t top;
   int32_t rows;
   int32_t slope;
 } inkmote_line;
@@ -82,6 +82,23 @@ typedef struct {
 typedef struct inkmote_model inkmote_model;
 typedef struct inkmote_engine inkmote_engine;
 typedef struct inkmote_observer inkmote_observer;
+
+/* Private: where a prepared line lies in its image. Column c starts at x + c * step / 65536. */
+typedef struct {
+  int32_t x;
+  int32_t step;
+  int32_t image_width;
+  int32_t columns;
+} inkmote_placement;
+
+/* Private: a line's characters so far. */
+typedef struct {
+  inkmote_char *chars;
+  int32_t count;
+  int32_t next_frame;
+  uint16_t last_class;
+  uint16_t confidence;
+} inkmote_spelling;
 
 /* Allocate it anywhere. Its fields are private. One reader serves one thread at a time. */
 typedef struct {
@@ -93,9 +110,14 @@ typedef struct {
   int8_t *work;
   int8_t *frames;
   size_t frame_bytes;
-  int32_t columns;
+  int8_t *records;
+  inkmote_placement placement;
+  inkmote_spelling spelling;
   int32_t columns_held;
   int32_t frames_done;
+  int32_t window_start;
+  int32_t window_end;
+  bool engine_keeps_halo;
 } inkmote_reader;
 
 /* inkmote's own kernels. inkmote_tflm.h has the TensorFlow Lite Micro engine. */
@@ -111,7 +133,7 @@ inkmote_status inkmote_init(inkmote_reader *reader, const void *model_image, siz
 size_t inkmote_memory_bytes(const void *model_image, size_t model_bytes,
                             const inkmote_engine *engine, int32_t columns);
 
-/* The widest line that this reader's memory holds. */
+/* The widest line that this reader's memory is sure to hold, and to read just as the host does. */
 int32_t inkmote_max_columns(const inkmote_reader *reader);
 
 /* Runs the network on a fixed pattern and compares it with the answer in the model image. */
@@ -125,8 +147,9 @@ inkmote_status inkmote_allow(inkmote_reader *reader, const char *characters);
 inkmote_status inkmote_crop(inkmote_image *image, int32_t x, int32_t y, int32_t width,
                             int32_t height);
 
-/* Reads one line, dark on light or light on dark. A line that needs more memory than the reader
- * has gives INKMOTE_TOO_WIDE: it is never squeezed or cut. */
+/* Reads one line, dark on light or light on dark. A line past inkmote_max_columns() is read in
+ * shorter parts that meet at gaps. If even those do not fit, it gives INKMOTE_TOO_WIDE: it is never
+ * squeezed or cut short. */
 inkmote_status inkmote_read(inkmote_reader *reader, const inkmote_image *image,
                             inkmote_result *result);
 

@@ -23,10 +23,9 @@ inkmote_status inkmote_allow(inkmote_reader *reader, const char *characters) {
 
 inkmote_status inkmote_read_line(inkmote_reader *reader, const inkmote_image *page,
                                  const inkmote_line *line, inkmote_result *result) {
-  inkmote_placement placement;
   *result = (inkmote_result){.text = ""};
-  inkmote_status status = inkmote_feed_image(reader, page, line, &placement);
-  return status == INKMOTE_OK ? inkmote_finish(reader, &placement, result) : status;
+  inkmote_status status = inkmote_feed_image(reader, page, line);
+  return status == INKMOTE_OK ? inkmote_finish(reader, result) : status;
 }
 
 inkmote_status inkmote_read(inkmote_reader *reader, const inkmote_image *image,
@@ -55,14 +54,14 @@ inkmote_status inkmote_pattern_checksum(inkmote_reader *reader, uint32_t *checks
   inkmote_result result;
   *checksum = 0;
   reader->observer = &observer;
-  inkmote_status status = inkmote_begin(reader, placement.columns);
+  inkmote_status status = inkmote_begin(reader, &placement);
   for (int32_t x = 0; x < placement.columns && status == INKMOTE_OK; x++) {
     int8_t column[INKMOTE_MAX_HEIGHT];
     for (int32_t y = 0; y < reader->model->input.height; y++)
       column[y] = (int8_t)((x * x + 3 * x * y + 5 * y * y) % 256 - 128);
     status = inkmote_feed(reader, column, 1);
   }
-  if (status == INKMOTE_OK) status = inkmote_finish(reader, &placement, &result);
+  if (status == INKMOTE_OK) status = inkmote_finish(reader, &result);
   reader->observer = users;
   return status;
 }

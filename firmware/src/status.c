@@ -14,7 +14,7 @@ const char *inkmote_explain(inkmote_status status) {
       return "too little memory for this model or page; give the reader what the size queries ask "
              "for";
     case INKMOTE_TOO_WIDE:
-      return "the line is too wide for the memory; crop it into parts or give the reader more";
+      return "the line is too wide for the memory, even in parts; crop it or give the reader more";
     case INKMOTE_ENGINE_FAILED:
       return "the engine could not run the model; enlarge TFLM's arena or use the native engine";
     case INKMOTE_NOT_IN_ALPHABET:

@@ -4,7 +4,7 @@
 
 #include "../numbers.h"
 
-enum { BLANK = 0 };
+enum { BLANK = 0, LONGEST_UTF8 = 4 };
 
 static size_t put_utf8(uint32_t code_point, char *out) {
   size_t bytes = code_point < 0x80 ? 1 : code_point < 0x800 ? 2 : code_point < 0x10000 ? 3 : 4;
@@ -19,7 +19,7 @@ inkmote_status inkmote_parse_allowed(const inkmote_decoder *decoder, const char 
   uint8_t bits[INKMOTE_ALLOWED_BYTES];
   memset(bits, characters && *characters ? 0 : 255, sizeof bits);
   while (characters && *characters) {
-    char utf8[4];
+    char utf8[LONGEST_UTF8];
     size_t bytes = 0;
     int32_t class = 1;
     for (; class < decoder->classes; class++) {
@@ -34,13 +34,17 @@ inkmote_status inkmote_parse_allowed(const inkmote_decoder *decoder, const char 
   return INKMOTE_OK;
 }
 
+bool inkmote_is_allowed(const inkmote_decoder *decoder, int32_t class_index) {
+  return decoder->allowed[class_index / 8] >> class_index % 8 & 1;
+}
+
 void inkmote_judge(const inkmote_decoder *decoder, const int8_t *logits, void *verdict) {
   int32_t best = BLANK, second = BLANK, top = logits[BLANK], second_logit = INT8_MIN - 1;
   for (int32_t class = 1; class < decoder->classes; class++) {
     int32_t logit = logits[class];
     if (logit <= second_logit) continue;
     top = max32(top, logit);
-    if (!(decoder->allowed[class / 8] >> class % 8 & 1)) continue;
+    if (!inkmote_is_allowed(decoder, class)) continue;
     second = logit > logits[best] ? best : class;
     best = logit > logits[best] ? class : best;
     second_logit = logits[second];
@@ -102,23 +106,28 @@ static uint16_t frame_x(const inkmote_decoder *decoder, const inkmote_placement 
   return (uint16_t)(x < 0 ? 0 : x < place->image_width ? x : place->image_width - 1);
 }
 
-static inkmote_verdict verdict_at(const void *records, size_t record_bytes, int32_t frame,
-                                  int32_t frames) {
+void *inkmote_record_at(const inkmote_verdicts *verdicts, int32_t frame) {
+  return (char *)verdicts->records + (size_t)(frame - verdicts->first) * verdicts->record_bytes;
+}
+
+inkmote_verdict inkmote_verdict_at(const inkmote_verdicts *verdicts, int32_t frame) {
   inkmote_verdict verdict = {BLANK, BLANK, 0, 0};
-  if (frame < frames)
-    memcpy(&verdict, (const char *)records + (size_t)frame * record_bytes, sizeof verdict);
+  if (frame < verdicts->end) memcpy(&verdict, inkmote_record_at(verdicts, frame), sizeof verdict);
   return verdict;
 }
 
-void inkmote_decode(const inkmote_decoder *decoder, void *records, size_t record_bytes,
-                    int32_t frames, const inkmote_placement *placement, inkmote_result *result) {
-  inkmote_char *chars = records;
-  int32_t count = 0;
-  uint16_t before = BLANK, line = INKMOTE_CERTAIN;
-  for (int32_t frame = 0; frame < frames; frame++) {
-    inkmote_verdict now = verdict_at(records, record_bytes, frame, frames);
-    uint32_t chance =
-        agreement(before, now, verdict_at(records, record_bytes, frame + 1, frames).best);
+inkmote_spelling inkmote_start_spelling(void *memory) {
+  return (inkmote_spelling){memory, 0, 0, BLANK, INKMOTE_CERTAIN};
+}
+
+void inkmote_spell(const inkmote_decoder *decoder, const inkmote_verdicts *verdicts, int32_t end,
+                   const inkmote_placement *placement, inkmote_spelling *spelling) {
+  inkmote_char *chars = spelling->chars;
+  int32_t count = spelling->count;
+  uint16_t before = spelling->last_class, line = spelling->confidence;
+  for (int32_t frame = spelling->next_frame; frame < end; frame++) {
+    inkmote_verdict now = inkmote_verdict_at(verdicts, frame);
+    uint32_t chance = agreement(before, now, inkmote_verdict_at(verdicts, frame + 1).best);
     uint32_t code_point = decoder->alphabet[now.best];
     bool idle_space = code_point == ' ' && (count == 0 || chars[count - 1].code_point == ' ');
     if (now.best != BLANK && now.best != before && !idle_space)
@@ -129,10 +138,21 @@ void inkmote_decode(const inkmote_decoder *decoder, void *records, size_t record
     line = both(line, chance);
     before = now.best;
   }
+  *spelling = (inkmote_spelling){chars, count, end, before, line};
+}
+
+inkmote_status inkmote_conclude(const inkmote_decoder *decoder, inkmote_spelling *spelling,
+                                size_t bytes, inkmote_result *result) {
+  inkmote_char *chars = spelling->chars;
+  int32_t count = spelling->count;
   if (count && chars[count - 1].code_point == ' ') count--;
   if (decoder->mirrored) turn_numbers(chars, count);
   char *text = (char *)(chars + count), *end = text;
-  for (int32_t index = 0; index < count; index++) end += put_utf8(chars[index].code_point, end);
+  for (int32_t index = 0; index < count; index++) {
+    if ((char *)chars + bytes - end <= LONGEST_UTF8) return INKMOTE_TOO_WIDE;
+    end += put_utf8(chars[index].code_point, end);
+  }
   *end = '\0';
-  *result = (inkmote_result){text, chars, count, line};
+  *result = (inkmote_result){text, chars, count, spelling->confidence};
+  return INKMOTE_OK;
 }

@@ -30,9 +30,27 @@ inkmote_status inkmote_parse_allowed(const inkmote_decoder *decoder, const char 
 
 void inkmote_judge(const inkmote_decoder *decoder, const int8_t *logits, void *verdict);
 
-/* Each record starts with a verdict. The result overwrites them: characters, then text. Records
- * are 4-byte aligned and at least INKMOTE_DECODE_BYTES apart. */
-void inkmote_decode(const inkmote_decoder *decoder, void *records, size_t record_bytes,
-                    int32_t frames, const inkmote_placement *placement, inkmote_result *result);
+/* The verdicts of frames `first` to `end`, each at the start of a record. Records are 4-byte
+ * aligned and at least INKMOTE_DECODE_BYTES apart. */
+typedef struct {
+  void *records;
+  size_t record_bytes;
+  int32_t first;
+  int32_t end;
+} inkmote_verdicts;
+
+bool inkmote_is_allowed(const inkmote_decoder *decoder, int32_t class_index);
+void *inkmote_record_at(const inkmote_verdicts *verdicts, int32_t frame);
+inkmote_verdict inkmote_verdict_at(const inkmote_verdicts *verdicts, int32_t frame);
+
+inkmote_spelling inkmote_start_spelling(void *memory);
+
+/* Spells on up to frame `end`. The characters may grow into the records that they come from. */
+void inkmote_spell(const inkmote_decoder *decoder, const inkmote_verdicts *verdicts, int32_t end,
+                   const inkmote_placement *placement, inkmote_spelling *spelling);
+
+/* Writes the text behind the characters. Both must fit in `bytes`. */
+inkmote_status inkmote_conclude(const inkmote_decoder *decoder, inkmote_spelling *spelling,
+                                size_t bytes, inkmote_result *result);
 
 #endif

@@ -20,7 +20,7 @@ static bool classify(const inkmote_reader *reader, const int8_t *frames, int32_t
   (void)count;
   const inkmote_layer *head = step_layer(reader->model, step_count(reader->model));
   inkmote_matrix matrix = matrix_of(reader->model, head, 0, head->channels);
-  pack_vectors(frames, head->channels, LANES, head->channels, reader->engine_memory);
+  pack_vectors(frames, head->channels, head->channels, reader->engine_memory);
   inkmote_multiply(&matrix, reader->engine_memory, logits);
   return true;
 }

@@ -29,17 +29,20 @@ typedef struct {
 
 static inline int32_t padded_depth(int32_t depth) { return (depth + 7) & ~7; }
 
-/* Widens `count` values into one lane, from position `at`. */
+/* Widens `count` values into one lane, from position `at`. Lanes are filled in order. */
 void inkmote_pack(const int8_t *values, int32_t count, int32_t at, int32_t lane, int32_t depth,
                   int16_t *packed);
+
+/* The same for the single vector that inkmote_finish_sums() takes. */
+void inkmote_pack_alone(const int8_t *values, int32_t count, int16_t *packed);
 
 /* out[lane][row] = the requantized product, bias included. */
 void inkmote_multiply(const inkmote_matrix *matrix, const int16_t *packed, int8_t *out);
 
-/* sums[row][lane] = bias + product. The rows are a multiple of 4, here and below. */
+/* sums[row][lane] = bias + product. */
 void inkmote_start_sums(const inkmote_matrix *matrix, const int16_t *packed, int32_t *sums);
 
-/* out[row] = requantized (sums[row][0] + the product with lane 0). */
+/* out[row] = requantized (sums[row][0] + the product with one vector). The rows are even. */
 void inkmote_finish_sums(const inkmote_matrix *matrix, const int16_t *packed, const int32_t *sums,
                          int8_t *out);
 
@@ -54,14 +57,9 @@ static inline int32_t saturate8(int32_t value) {
 
 /* TFLM rounds twice: the doubled high product to nearest, then the shift away from zero. */
 static inline int8_t requantize(int32_t sum, inkmote_scaling scaling) {
-  int32_t high;
-#if INKMOTE_ARM_DSP
-  __asm__("smmlar %0, %1, %2, %3"
-          : "=r"(high)
-          : "r"(sum * 2), "r"(scaling.multiplier), "r"(scaling.offset));
-#else
-  high = (int32_t)(((int64_t)(sum * 2) * scaling.multiplier + 0x80000000) >> 32) + scaling.offset;
-#endif
+  /* One more bit of the product rounds it, so its low word is never needed. */
+  int32_t high = (int32_t)((int64_t)(sum * 2) * (int64_t)((uint32_t)scaling.multiplier * 2) >> 32);
+  high = ((high + 1) >> 1) + scaling.offset;
   return (int8_t)saturate8((high + (sum >> 31)) >> scaling.shift);
 }
 

@@ -47,10 +47,11 @@ bool inkmote_native_recur(const inkmote_reader *reader, const inkmote_block *blo
   int16_t *packed = (int16_t *)(void *)(gates + align16((size_t)layer->outputs));
   inkmote_matrix of_input = matrix_of(model, layer, 0, inputs),
                  of_h = matrix_of(model, layer, inputs, units);
-  pack_vectors(block->inputs, layer->channels, LANES, inputs, packed);
+  pack_vectors(block->inputs, layer->channels, inputs, packed);
   inkmote_start_sums(&of_input, packed, sums);
+  clear_padding(packed, units);
   for (int32_t frame = 0; frame < block->count; frame++, h += units) {
-    pack_vectors(h, 0, 1, units, packed);
+    inkmote_pack_alone(h, units, packed);
     inkmote_finish_sums(&of_h, packed, sums + frame, gates);
     update_state(model_at(model, model->tables), gates, units, block->cell, h + units);
   }

@@ -31,10 +31,10 @@ static inline void clear_padding(int16_t *packed, int32_t depth) {
   if (depth != padded_depth(depth)) memset(packed, 0, packed_bytes(depth));
 }
 
-static inline void pack_vectors(const int8_t *vectors, int32_t stride, int32_t count, int32_t depth,
+static inline void pack_vectors(const int8_t *vectors, int32_t stride, int32_t depth,
                                 int16_t *packed) {
   clear_padding(packed, depth);
-  for (int32_t lane = 0; lane < count; lane++)
+  for (int32_t lane = 0; lane < LANES; lane++)
     inkmote_pack(vectors + lane * stride, depth, 0, lane, padded_depth(depth), packed);
 }
 

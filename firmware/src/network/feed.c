@@ -7,6 +7,20 @@ static int8_t *next_column(const inkmote_reader *reader) {
   return reader->work + reader->columns_held * reader->model->input.height;
 }
 
+static inkmote_status take_frames(inkmote_reader *reader, const int8_t *features, int32_t count) {
+  size_t record = inkmote_lay_out_block(reader->model).record_bytes;
+  size_t size = (size_t)lstm_inputs(step_layer(reader->model, 0));
+  for (count = min32(count, line_frames(reader) - reader->frames_done); count > 0; count--) {
+    inkmote_status status =
+        reader->frames_done == reader->window_end ? inkmote_slide_window(reader) : INKMOTE_OK;
+    if (status != INKMOTE_OK) return status;
+    memcpy(reader->records + (size_t)(reader->frames_done++ - reader->window_start) * record,
+           features, size);
+    features += size;
+  }
+  return INKMOTE_OK;
+}
+
 /* Counts columns just written at next_column(), and runs the tile once it is full. */
 static inkmote_status take_columns(inkmote_reader *reader, const inkmote_tile_layout *tile,
                                    int32_t count) {
@@ -20,33 +34,34 @@ static inkmote_status take_columns(inkmote_reader *reader, const inkmote_tile_la
                         tile->columns - 2 * tile->reach, input);
   }
   enter_stage(reader, INKMOTE_STAGE_CONVOLUTION);
-  if (!reader->engine->convolve(reader, input, reader->frames_done > 0, features))
+  if (!reader->engine->convolve(reader, input, reader->engine_keeps_halo, features))
     return INKMOTE_ENGINE_FAILED;
-  size_t record = inkmote_lay_out_block(model).record_bytes,
-         size = (size_t)lstm_inputs(step_layer(model, 0));
-  for (int32_t left = min32(tile->frames, line_frames(reader) - reader->frames_done); left > 0;
-       left--, features += size)
-    memcpy(reader->frames + (size_t)reader->frames_done++ * record, features, size);
+  reader->engine_keeps_halo = true;
+  inkmote_status status = take_frames(reader, features, tile->frames);
   int32_t used = tile->frames * model->stride;
   reader->columns_held -= used;
   memmove(reader->work, reader->work + used * model->input.height,
           (size_t)(reader->columns_held * model->input.height));
   enter_stage(reader, INKMOTE_STAGE_PREPARE);
-  return INKMOTE_OK;
+  return status;
 }
 
 static void put_paper(const inkmote_reader *reader, int32_t count) {
   memset(next_column(reader), INKMOTE_PAPER, (size_t)(count * reader->model->input.height));
 }
 
-inkmote_status inkmote_begin(inkmote_reader *reader, int32_t columns) {
+inkmote_status inkmote_begin(inkmote_reader *reader, const inkmote_placement *placement) {
   if (!reader->model) return INKMOTE_BAD_MODEL;
-  if (columns < 0 || columns > inkmote_max_columns(reader)) return INKMOTE_TOO_WIDE;
+  if (placement->columns < 0 || placement->columns > INKMOTE_MAX_COLUMNS) return INKMOTE_TOO_WIDE;
   const inkmote_model *model = reader->model;
   inkmote_tile_layout tile = inkmote_lay_out_tile(model, reader->engine);
   int32_t lead = tile.reach + model->halo / 2 + INKMOTE_MARGIN_FRAMES * model->stride;
-  reader->columns = columns;
+  reader->placement = *placement;
+  reader->spelling = inkmote_start_spelling(reader->frames);
   reader->columns_held = reader->frames_done = 0;
+  reader->engine_keeps_halo = false;
+  inkmote_status status = inkmote_open_window(reader, 0);
+  if (status != INKMOTE_OK) return status;
   put_paper(reader, lead);
   return take_columns(reader, &tile, lead);
 }
@@ -64,14 +79,14 @@ inkmote_status inkmote_feed(inkmote_reader *reader, const int8_t *columns, int32
 }
 
 inkmote_status inkmote_feed_image(inkmote_reader *reader, const inkmote_image *image,
-                                  const inkmote_line *line, inkmote_placement *placement) {
+                                  const inkmote_line *line) {
   if (!reader->model) return INKMOTE_BAD_MODEL;
   enter_stage(reader, INKMOTE_STAGE_PREPARE);
   inkmote_plan plan;
   inkmote_status status =
       inkmote_plan_line(image, line, &reader->model->input, reader->work, &plan);
-  *placement = plan.placement;
-  if (status == INKMOTE_OK) status = inkmote_begin(reader, placement->columns);
+  const inkmote_placement *placement = &plan.placement;
+  if (status == INKMOTE_OK) status = inkmote_begin(reader, placement);
   inkmote_tile_layout tile = inkmote_lay_out_tile(reader->model, reader->engine);
   for (int32_t done = 0, part; done < placement->columns && status == INKMOTE_OK; done += part) {
     part = min32(placement->columns - done, tile.columns - reader->columns_held);

@@ -1,6 +1,7 @@
 #include "layout.h"
 
 enum { ALIGNMENT_SLACK = 15, LEAST_FRAMES = 32 /* the self-test's line, at least */ };
+enum { MOST_TEXT_A_FRAME = sizeof(inkmote_char) + 4 /* of UTF-8 */ };
 
 int32_t inkmote_frame_count(int32_t columns, int32_t stride) {
   return columns ? divide_up(columns, stride) + 2 * INKMOTE_MARGIN_FRAMES : 0;
@@ -38,24 +39,32 @@ static size_t work_bytes(const inkmote_model *model, const inkmote_engine *engin
   return max_size(inkmote_lay_out_tile(model, engine).bytes, inkmote_lay_out_block(model).bytes);
 }
 
-static size_t bytes_a_frame(const inkmote_model *model) {
+size_t inkmote_bytes_a_frame(const inkmote_model *model) {
   inkmote_block_layout block = inkmote_lay_out_block(model);
   return block.record_bytes + block.forward_bytes;
 }
 
-/* From the start of work. */
+size_t inkmote_aside_bytes(const inkmote_model *model, const inkmote_engine *engine) {
+  return inkmote_lay_out_tile(model, engine).bytes +
+         INKMOTE_OVERLAP_FRAMES * inkmote_lay_out_block(model).record_bytes;
+}
+
+/* From the start of work. A line of one window takes `a_frame` bytes for each frame. */
 static size_t line_bytes(const inkmote_model *model, const inkmote_engine *engine, int32_t columns,
                          size_t a_frame) {
   size_t frames = (size_t)inkmote_frame_count(columns, model->stride);
-  return max_size(
-      work_bytes(model, engine) + max_size(frames * a_frame, LEAST_FRAMES * bytes_a_frame(model)),
-      INKMOTE_PLAN_SCRATCH);
+  size_t whole = inkmote_bytes_a_frame(model);
+  size_t bytes = frames <= INKMOTE_WINDOW_FRAMES
+                     ? max_size(frames * a_frame, LEAST_FRAMES * whole)
+                     : INKMOTE_WINDOW_FRAMES * whole + inkmote_aside_bytes(model, engine) +
+                           frames * MOST_TEXT_A_FRAME;
+  return max_size(work_bytes(model, engine) + bytes, INKMOTE_PLAN_SCRATCH);
 }
 
 static size_t memory_bytes(const inkmote_model *model, const inkmote_engine *engine,
                            int32_t columns) {
   return ALIGNMENT_SLACK + INKMOTE_ALLOWED_BYTES + align16(engine->memory_bytes(model)) +
-         line_bytes(model, engine, columns, bytes_a_frame(model));
+         line_bytes(model, engine, columns, inkmote_bytes_a_frame(model));
 }
 
 size_t inkmote_memory_bytes(const void *model_image, size_t model_bytes,
@@ -64,22 +73,31 @@ size_t inkmote_memory_bytes(const void *model_image, size_t model_bytes,
   return memory_bytes(model_image, engine, clamp32(columns, 0, INKMOTE_MAX_COLUMNS));
 }
 
+static size_t bytes_from_work(const inkmote_reader *reader) {
+  return (size_t)(reader->frames - reader->work) + reader->frame_bytes;
+}
+
 int32_t inkmote_max_columns(const inkmote_reader *reader) {
   if (!reader->model) return 0;
-  size_t frames = reader->frame_bytes / bytes_a_frame(reader->model) - 2 * INKMOTE_MARGIN_FRAMES;
-  return frames > INKMOTE_MAX_COLUMNS
-             ? INKMOTE_MAX_COLUMNS
-             : min32((int32_t)frames * reader->model->stride, INKMOTE_MAX_COLUMNS);
+  size_t a_frame = inkmote_bytes_a_frame(reader->model);
+  int32_t columns = 0;
+  for (int32_t step = INKMOTE_MAX_COLUMNS; step; step /= 2)
+    if (line_bytes(reader->model, reader->engine, columns + step, a_frame) <=
+        bytes_from_work(reader))
+      columns += step;
+  return min32(columns, INKMOTE_MAX_COLUMNS);
 }
 
 void *inkmote_end_of_feeding(const inkmote_reader *reader, int32_t columns) {
+  if (columns > inkmote_max_columns(reader)) return reader->work + bytes_from_work(reader);
   return reader->work + line_bytes(reader->model, reader->engine, columns,
                                    inkmote_lay_out_block(reader->model).record_bytes);
 }
 
 void *inkmote_end_of_line(const inkmote_reader *reader, int32_t columns) {
+  if (columns > inkmote_max_columns(reader)) return reader->work + bytes_from_work(reader);
   return reader->work +
-         line_bytes(reader->model, reader->engine, columns, bytes_a_frame(reader->model));
+         line_bytes(reader->model, reader->engine, columns, inkmote_bytes_a_frame(reader->model));
 }
 
 inkmote_status inkmote_init(inkmote_reader *reader, const void *model_image, size_t model_bytes,

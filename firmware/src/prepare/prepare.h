@@ -35,14 +35,6 @@ typedef struct {
   int32_t image_height; /* 0 for an upright view */
 } inkmote_view;
 
-/* Where a prepared line lies in its image: column c starts at pixel x + c * step / 65536. */
-typedef struct {
-  int32_t x;
-  int32_t step;
-  int32_t image_width;
-  int32_t columns;
-} inkmote_placement;
-
 typedef struct {
   inkmote_placement placement;
   inkmote_view view;

@@ -14,12 +14,21 @@ static row_filter make_filter(const inkmote_view *view, int32_t centre, int32_t 
                       (1 << 20) / (end - start)};
 }
 
-static inline int32_t filter_row(const row_filter *filter, const uint8_t *pixel, ptrdiff_t step,
-                                 inkmote_format format) {
-  int32_t sum = grey_of(pixel, format) * filter->first_weight;
-  for (int32_t i = 1; i <= filter->inner; i++) sum += grey_of(pixel + i * step, format) * 256;
-  sum += grey_of(pixel + (filter->inner + 1) * step, format) * filter->last_weight;
-  return sum * filter->reciprocal >> 16;
+/* Running sums of the filtered rows; rows outside the view repeat its edge. It is inlined with
+ * constants, so that the usual cases test neither the format nor the filter's width. */
+static ALWAYS_INLINE void sum_rows(const inkmote_view *view, const row_filter *filter, int32_t y,
+                                   int32_t rows, inkmote_format format, int32_t inner,
+                                   int32_t *restrict sums) {
+  const uint8_t *pixel = view_at(view, filter->x, clamp32(y, 0, view->height - 1));
+  ptrdiff_t last = (filter->inner + 1) * view->x_step;
+  int32_t total = *sums++ = 0;
+  for (const int32_t *end = sums + rows; sums < end; y++) {
+    int32_t sum = grey_of(pixel, format) * filter->first_weight +
+                  grey_of(pixel + last, format) * filter->last_weight;
+    for (int32_t i = 1; i <= inner; i++) sum += grey_of(pixel + i * view->x_step, format) * 256;
+    *sums++ = total += sum * filter->reciprocal >> 16;
+    if ((uint32_t)y < (uint32_t)view->height - 1) pixel += view->y_step;
+  }
 }
 
 row_range inkmote_sample_column(const inkmote_plan *plan, int32_t column, int16_t *greys) {
@@ -39,12 +48,12 @@ row_range inkmote_sample_column(const inkmote_plan *plan, int32_t column, int16_
   int32_t first_y = (top + (inside.first * scale >> 8)) >> 8;
   int32_t rows = ((top + ((inside.end - 1) * scale >> 8) + box) >> 8) + 1 - first_y;
   const row_filter filter = make_filter(&view, centre, max32(plan->column_scale >> 8, 256));
-  const uint8_t *pixels = view_at(&view, filter.x, 0);
-  sums[0] = 0;
-  for (int32_t row = 0; row < rows; row++) {
-    const uint8_t *pixel = pixels + clamp32(first_y + row, 0, view.height - 1) * view.y_step;
-    sums[row + 1] = sums[row] + filter_row(&filter, pixel, view.x_step, view.format);
-  }
+  if (view.format == INKMOTE_GREY && filter.inner <= 0)
+    sum_rows(&view, &filter, first_y, rows, INKMOTE_GREY, 0, sums);
+  else if (view.format == INKMOTE_GREY)
+    sum_rows(&view, &filter, first_y, rows, INKMOTE_GREY, filter.inner, sums);
+  else
+    sum_rows(&view, &filter, first_y, rows, view.format, filter.inner, sums);
   int32_t reciprocal = (1 << 16) / box;
   for (int32_t row = inside.first; row < inside.end; row++) {
     int32_t start = top + (row * scale >> 8) - first_y * 256, end = start + box;

@@ -24,7 +24,9 @@ def _add_reading(parser: argparse.ArgumentParser, engine: bool) -> None:
 def _add_device(parser: argparse.ArgumentParser, required: bool) -> None:
     device = parser.add_mutually_exclusive_group(required=required)
     device.add_argument("--port", metavar="PORT_OR_URL", help="a flashed board's serial port")
-    device.add_argument("--emulate", metavar="BOARD", help="stm32f405 or rv32imc, under QEMU")
+    device.add_argument(
+        "--emulate", metavar="BOARD", help="stm32f405, cortex_m4 or rv32imc, under QEMU"
+    )
 
 
 def _add_scoring(parser: argparse.ArgumentParser) -> None:

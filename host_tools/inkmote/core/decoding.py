@@ -5,7 +5,7 @@ import unicodedata
 from typing import Any, NamedTuple
 
 from inkmote.core._c import ffi, lib
-from inkmote.core.prepare import Prepared
+from inkmote.core.prepare import Prepared, check
 from inkmote.errors import InkmoteError
 
 FLOAT_LOGIT_STEP = 1 / 16
@@ -96,5 +96,8 @@ class Decoder:
                 self._decoder, ffi.from_buffer("int8_t[]", row), records + frame * size
             )
         result = ffi.new("inkmote_result *")
-        lib.inkmote_decode(self._decoder, records, size, len(rows), placement, result)
+        verdicts = ffi.new("inkmote_verdicts *", [records, size, 0, len(rows)])
+        spelling = ffi.new("inkmote_spelling *", lib.inkmote_start_spelling(records))
+        lib.inkmote_spell(self._decoder, verdicts, len(rows), placement, spelling)
+        check(lib.inkmote_conclude(self._decoder, spelling, len(records), result))
         return reading_of(result)

@@ -42,16 +42,16 @@ class Runner:
         ffi.cast("void **", self.reader.engine_memory)[0] = self._interpreters
 
     def read(self, line: Prepared, logits: list[bytes] | None = None) -> Reading:
-        """Appends each frame's logits, from the last frame to the first, if given a list."""
+        """Given a list, appends each window's logits to it, from its last frame to its first."""
         if line.width > lib.inkmote_max_columns(self.reader):
             self._make_room(2 * line.width)
         handle = ffi.new_handle(logits)
         observer = ffi.new("inkmote_observer *", [ffi.NULL, lib.collect_logits, handle])
         self.reader.observer = ffi.NULL if logits is None else observer
         result = ffi.new("inkmote_result *")
-        check(lib.inkmote_begin(self.reader, line.width))
+        check(lib.inkmote_begin(self.reader, placement_of(line)))
         check(lib.inkmote_feed(self.reader, ffi.from_buffer("int8_t[]", line.columns), line.width))
-        check(lib.inkmote_finish(self.reader, placement_of(line), result))
+        check(lib.inkmote_finish(self.reader, result))
         self.reader.observer = ffi.NULL
         checksum = None if logits is None else zlib.crc32(b"".join(logits))
         return reading_of(result)._replace(logits_checksum=checksum)

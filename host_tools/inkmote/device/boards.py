@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from inkmote.core._c import lib
 from inkmote.core.engines import NATIVE, TFLM
 from inkmote.core.image import ModelImage
 from inkmote.errors import InkmoteError
-from inkmote.model.memory import memory_formula
+from inkmote.model.memory import widest_line
 
 KB = 1024
 NARROWEST_USEFUL = 160  # columns
@@ -20,6 +19,10 @@ BARE_CODE, SDK_CODE, TFLM_CODE = 36 * KB, 220 * KB, 160 * KB
 class Tool(NamedTuple):
     program: str
     debian_packages: str
+
+
+ARM_GCC = Tool("arm-none-eabi-gcc", "gcc-arm-none-eabi libnewlib-arm-none-eabi")
+ARM_QEMU = Tool("qemu-system-arm", "qemu-system-arm")
 
 
 class Board(NamedTuple):
@@ -44,10 +47,16 @@ BOARDS = {
     for board in (
         Board(
             "stm32f405", 1024 * KB, 120 * KB, BARE_CODE, SERIAL_ADAPTERS,
-            compiler=Tool("arm-none-eabi-gcc", "gcc-arm-none-eabi libnewlib-arm-none-eabi"),
-            emulator=Tool("qemu-system-arm", "qemu-system-arm"),
+            compiler=ARM_GCC,
+            emulator=ARM_QEMU,
             machine=("-M", "netduinoplus2"),
             uploader=Tool("st-flash", "stlink-tools"),
+        ),
+        Board(
+            "cortex_m4", 448 * KB, 312 * KB, BARE_CODE,
+            compiler=ARM_GCC,
+            emulator=ARM_QEMU,
+            machine=("-M", "ast1030-evb"),
         ),
         Board(
             "rv32imc", 4096 * KB, 248 * KB, BARE_CODE,
@@ -89,7 +98,7 @@ def fit(image: ModelImage, board: Board, engine: str) -> Fit:
     flash = len(image.content) + board.code_bytes + TFLM_CODE * tflm
     ram = image.memory_bytes(TFLM if tflm else NATIVE, NARROWEST_USEFUL) + extra
     fits = flash <= board.flash_bytes and ram <= board.memory_bytes
-    widest = memory_formula(image, TFLM if tflm else NATIVE).widest(board.memory_bytes - extra)
+    widest = widest_line(image, TFLM if tflm else NATIVE, board.memory_bytes - extra)
     return Fit(
         board.name,
         engine,
@@ -98,7 +107,7 @@ def fit(image: ModelImage, board: Board, engine: str) -> Fit:
         board.flash_bytes,
         ram,
         board.memory_bytes,
-        min(widest, lib.INKMOTE_MAX_COLUMNS) * fits,
+        widest * fits,
     )
 
 

@@ -79,6 +79,11 @@ class Client:
     def _ask(self, kind: int, payload: bytes = b"", macs: int = 0) -> bytes | None:
         """None if the device has no room for the image."""
         reply = self._link.request(kind, payload, macs / SLOWEST_MACS_A_SECOND)
+        if reply.status == lib.INKMOTE_TOO_WIDE:
+            raise InkmoteError(
+                f"the line is too wide for {self.greeting.board}, even in parts; "
+                "crop it, or read it on the host"
+            )
         if reply.status < 0:
             raise DeviceError(f"{self._link.name}: {explain(reply.status)}")
         if reply.status not in (lib.LINK_OK, lib.LINK_NO_ROOM):
@@ -91,8 +96,9 @@ class Client:
         begin = ffi.new("link_begin *", [*fields, list(self._decoder.allowed)])
         if self._ask(lib.LINK_BEGIN, ffi.buffer(begin)[:]) is None:
             return False
+        a_window = self._image.frame_macs * lib.INKMOTE_WINDOW_FRAMES  # which any chunk may fill
         for chunk in data_chunks(pixels):
-            self._ask(lib.LINK_DATA, chunk, self._image.macs(64))
+            self._ask(lib.LINK_DATA, chunk, min(a_window, self._image.macs(line.width)))
         return True
 
     def _collect(self, index: int, columns: int, on_host: bool) -> tuple[Reading, Any]:
@@ -110,12 +116,7 @@ class Client:
         reading = make_reading(content[text_start:], result.confidence, chars)
         return reading._replace(logits_checksum=result.logits_checksum, cost=cost), result
 
-    def _persist(self, columns: int, transfer: Callable[[], T]) -> T:
-        if columns > self.greeting.max_columns:
-            raise InkmoteError(
-                f"a line takes {columns:,} columns and {self.greeting.board} holds "
-                f"{self.greeting.max_columns:,}; crop it into parts, or read it on the host"
-            )
+    def _persist(self, transfer: Callable[[], T]) -> T:
         for _ in range(ATTEMPTS):
             try:
                 return transfer()
@@ -135,7 +136,7 @@ class Client:
                 self._send(line.columns, line, 0, False)
             return self._collect(0, line.width, on_host)[0]
 
-        return self._persist(line.width, transfer)
+        return self._persist(transfer)
 
     def read_page(self, frame: Frame, lines: list[Prepared]) -> list[PageLine] | None:
         """The device finds and reads the lines itself. None if it has no room for the page."""
@@ -152,4 +153,4 @@ class Client:
                 if len(found) >= result.line_count:
                     return found
 
-        return self._persist(widest.width, transfer) if len(lines) <= lib.LINK_PAGE_LINES else None
+        return self._persist(transfer) if len(lines) <= lib.LINK_PAGE_LINES else None

@@ -1,30 +1,41 @@
-"""A reader's memory as a formula of the line's width, taken from the C core's own size query."""
+"""A reader's memory for a line's width, taken from the C core's own size query."""
 
+import bisect
 from typing import Any, NamedTuple
 
+from inkmote.core._c import lib
 from inkmote.core.image import ModelImage
 
-WIDE = 16384  # columns; far past where the smallest size matters
+
+class Slope(NamedTuple):
+    """bytes = fixed + per_frame * ceil(columns / stride)"""
+
+    fixed: int
+    per_frame: int
 
 
 class MemoryFormula(NamedTuple):
-    """bytes = max(least, fixed + per_frame * ceil(columns / stride))"""
+    """Up to `window` columns, the larger of `least` and `short`; past that, `long`."""
 
     least: int
-    fixed: int
-    per_frame: int
-    stride: int
-
-    def widest(self, memory_bytes: int) -> int:
-        if memory_bytes < self.least:
-            return 0
-        return (memory_bytes - self.fixed) // self.per_frame * self.stride
+    window: int
+    short: Slope
+    long: Slope
 
 
 def memory_formula(image: ModelImage, engine: Any) -> MemoryFormula:
     stride = image.header.stride
-    wide = image.memory_bytes(engine, WIDE)
-    per_frame = image.memory_bytes(engine, WIDE + stride) - wide
+
+    def slope(frames: int) -> Slope:
+        narrower, wider = (image.memory_bytes(engine, n * stride) for n in (frames - 1, frames))
+        return Slope(wider - (wider - narrower) * frames, wider - narrower)
+
+    frames = lib.INKMOTE_WINDOW_FRAMES - 2 * lib.INKMOTE_MARGIN_FRAMES
     return MemoryFormula(
-        image.memory_bytes(engine, 0), wide - per_frame * -(-WIDE // stride), per_frame, stride
+        image.memory_bytes(engine, 0), frames * stride, slope(frames), slope(2 * frames)
     )
+
+
+def widest_line(image: ModelImage, engine: Any, memory_bytes: int) -> int:
+    widths = range(1, lib.INKMOTE_MAX_COLUMNS + 1)
+    return bisect.bisect(widths, memory_bytes, key=lambda width: image.memory_bytes(engine, width))

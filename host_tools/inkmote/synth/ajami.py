@@ -8,7 +8,14 @@ from inkmote.synth.dice import Dice
 
 Choice = dict[str, float]  # spellings of one sound, each with its odds
 
-FATHA, DAMMA, KASRA, DOT_BELOW, SUKUN, SHADDA = "\u064e", "\u064f", "\u0650", "\u065c", "\u0652", "\u0651"
+FATHA, DAMMA, KASRA, DOT_BELOW, SUKUN, SHADDA = (
+    "\u064e",
+    "\u064f",
+    "\u0650",
+    "\u065c",
+    "\u0652",
+    "\u0651",
+)
 LONG_E = "\u0649\u0670"
 _SHARED = {
     "b": "ب", "c": "ث", "d": "د", "ɗ": "ط", "g": "غ", "h": "حه", "j": "ج", "l": "ل", "m": "م",

@@ -31,5 +31,7 @@ def ballpoint(dice: Dice, ink: Field) -> Field:
 
 def broad_nib(dice: Dice, ink: Field) -> Field:
     """A cut reed, which draws thick in one direction and thin across it."""
-    nib = dice.choice((np.eye(2), np.eye(2)[::-1], np.eye(3)[::-1], np.ones((2, 1)), np.ones((2, 2))))
+    nib = dice.choice(
+        (np.eye(2), np.eye(2)[::-1], np.eye(3)[::-1], np.ones((2, 1)), np.ones((2, 2)))
+    )
     return cv2.dilate(ink, nib.astype(np.uint8), borderType=cv2.BORDER_REPLICATE)

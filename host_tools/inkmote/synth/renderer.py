@@ -79,8 +79,7 @@ class Renderer:
             for spelling in data.respell
         }
         self._languages = {
-            Language(code, corpus, split, data): share
-            for code, share in data.languages.items()
+            Language(code, corpus, split, data): share for code, share in data.languages.items()
         }
 
     def render(self, seed: str, style_name: StyleName | None = None) -> Line:

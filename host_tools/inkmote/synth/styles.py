@@ -236,7 +236,9 @@ def _pen(dice: Dice, face: Face, text: str) -> Pixels:
     if dice.chance(0.8):
         ink = pen.ballpoint(dice, ink)
     image = _on_paper(dice, _worn(dice, ink, 0.2), 0.5, 0)
-    return _capture(dice, image, dice.uniform(20, 34), dice.uniform(0, 0.7), dice.scale(0.003, 0.03))
+    return _capture(
+        dice, image, dice.uniform(20, 34), dice.uniform(0, 0.7), dice.scale(0.003, 0.03)
+    )
 
 
 def _manuscript(dice: Dice, face: Face, text: str) -> Pixels:
@@ -268,7 +270,13 @@ def _blank(dice: Dice, face: Face, text: str) -> Pixels:
     return faults.jpeg(pixels, dice.randint(25, 92)) if dice.chance(0.4) else pixels
 
 
-_PROSE: Texts = {Writer.prose: 80.0, Writer.label: 14, Writer.contact: 3, Writer.sales: 5, Writer.scramble: 7}
+_PROSE: Texts = {
+    Writer.prose: 80.0,
+    Writer.label: 14,
+    Writer.contact: 3,
+    Writer.sales: 5,
+    Writer.scramble: 7,
+}
 _BOOK_FONTS: dict[FontGroup, float] = {"common": 50, "text": 42, "mono": 5, "decorative": 3}
 
 STYLES: dict[StyleName, Style] = {
@@ -277,7 +285,13 @@ STYLES: dict[StyleName, Style] = {
     "camera": Style(_PROSE, (6, 60), _BOOK_FONTS, _camera),
     "typewriter": Style(_PROSE, (8, 45), {"typewriter": 85, "mono": 15}, _typewriter),
     "receipt": Style(
-        {Writer.sales: 66, Writer.contact: 13, Writer.prose: 8, Writer.label: 7, Writer.scramble: 6},
+        {
+            Writer.sales: 66,
+            Writer.contact: 13,
+            Writer.prose: 8,
+            Writer.label: 7,
+            Writer.scramble: 6,
+        },
         (3, 32),
         {"mono": 40, "pixel": 20, "common": 25, "typewriter": 8, "text": 7},
         _receipt,

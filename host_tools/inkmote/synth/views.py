@@ -36,7 +36,9 @@ def _rotate(dice: Dice, image: Field, strength: float = 1) -> Field:
     """The canvas grows, so that no ink is cut off."""
     degrees = dice.choice((-1, 1)) * dice.uniform(0.5, 2) * strength
     paper = float(np.median(image))
-    turned = Image.fromarray(image).rotate(degrees, Image.Resampling.BILINEAR, True, fillcolor=paper)
+    turned = Image.fromarray(image).rotate(
+        degrees, Image.Resampling.BILINEAR, True, fillcolor=paper
+    )
     return np.asarray(turned)
 
 

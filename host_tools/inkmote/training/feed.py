@@ -18,9 +18,9 @@ from inkmote.errors import InkmoteError
 from inkmote.lines import Line
 from inkmote.recipe import Recipe
 from inkmote.synth.augment import vary_handwriting, vary_print
-from inkmote.synth.views import one_of_eight
 from inkmote.synth.dice import Dice
 from inkmote.synth.renderer import Renderer
+from inkmote.synth.views import one_of_eight
 from inkmote.training.examples import Example, make_example
 
 CHUNK_LINES = 400

@@ -1,4 +1,4 @@
-/* The second half of a read: each BiLSTM layer passes over the records, then the head and CTC. */
+/* The second half of a read: each BiLSTM layer passes over a window's records, then the head. */
 #include <string.h>
 
 #include "layout.h"
@@ -11,7 +11,7 @@ typedef struct {
 } pass;
 
 static int8_t *record_of(const pass *line, int32_t frame) {
-  return line->reader->frames + (size_t)frame * line->layout.record_bytes;
+  return line->reader->records + (size_t)frame * line->layout.record_bytes;
 }
 
 static int8_t *forward_of(const pass *line, int32_t frame) {
@@ -70,15 +70,10 @@ static bool run_step(const pass *line, int32_t step) {
   return true;
 }
 
-inkmote_status inkmote_finish(inkmote_reader *reader, const inkmote_placement *placement,
-                              inkmote_result *result) {
-  inkmote_status status = inkmote_flush(reader);
-  if (status != INKMOTE_OK) return status;
+bool inkmote_judge_window(inkmote_reader *reader) {
   pass line = {reader, inkmote_lay_out_block(reader->model), inkmote_decoder_of(reader),
-               line_frames(reader)};
+               reader->window_end - reader->window_start};
   for (int32_t step = 0; step < step_count(reader->model); step++)
-    if (!run_step(&line, step)) return INKMOTE_ENGINE_FAILED;
-  inkmote_decode(&line.decoder, reader->frames, line.layout.record_bytes, line.frames, placement,
-                 result);
-  return INKMOTE_OK;
+    if (!run_step(&line, step)) return false;
+  return true;
 }
