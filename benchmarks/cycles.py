@@ -81,13 +81,13 @@ def count_blocks(log: Iterable[str]) -> tuple[dict[int, int], Counter[tuple[int,
     return lengths, steps
 
 
-def trace(elf: Path, images: Sequence[Path], model: str) -> Profile:
+def trace(elf: Path, images: Sequence[Path], model: str, page: bool) -> Profile:
     with tempfile.NamedTemporaryFile("r") as log:
         tracing = ("-d", "in_asm,exec,nochain", "-D", log.name)
         board = BOARD._replace(machine=BOARD.machine + tracing)
         with run_elf(board, elf) as url, inkmote.Reader(model, port=url) as reader:
             for image in images:
-                reader.read(image)
+                (reader.read_page if page else reader.read)(image)
         lengths, steps = count_blocks(log)
     program, profile = disassemble(elf), Profile(Counter(), Counter())
     for (start, following), count in steps.items():
@@ -103,10 +103,10 @@ def trace(elf: Path, images: Sequence[Path], model: str) -> Profile:
     return profile
 
 
-def profile_reads(images: Sequence[Path], model: str = "latin") -> Profile:
+def profile_reads(images: Sequence[Path], model: str = "latin", page: bool = False) -> Profile:
     """The reads alone: a run without them gives the cost of booting."""
     elf = Firmware(load_image(model), BOARD).elf()
-    whole, boot = trace(elf, images, model), trace(elf, [], model)
+    whole, boot = trace(elf, images, model, page), trace(elf, [], model, page)
     return Profile(whole.instructions - boot.instructions, whole.cycles - boot.cycles)
 
 
@@ -114,8 +114,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", type=Path, nargs="+")
     parser.add_argument("--model", default="latin")
+    parser.add_argument("--page", action="store_true")
     args = parser.parse_args()
-    instructions, cycles = profile_reads(args.images, args.model)
+    instructions, cycles = profile_reads(args.images, args.model, args.page)
     for function, count in instructions.most_common(22):
         share, ratio = count / instructions.total(), cycles[function] / count
         print(f"{function:32}{count:12,}{share:7.1%}{ratio:6.2f} cycles each")

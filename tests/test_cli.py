@@ -44,7 +44,9 @@ def test_read_needs_neither_tensorflow_nor_numpy(line_file):
         )
 
     assert run("read", line_file).stdout == SENTENCE + "\n"
-    assert_one_clear_line(run("read", "--engine", "float", line_file), 'pip install ".[train]"')
+    assert_one_clear_line(
+        run("read", "--engine", "float", line_file), 'pip install "inkmote[train]"'
+    )
 
 
 def test_read_saves_exactly_what_the_model_saw(line_file, tmp_path):

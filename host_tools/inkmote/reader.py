@@ -12,10 +12,11 @@ from inkmote.core.decoding import Reading
 from inkmote.core.page import Layout, Page, PageLine, make_page
 from inkmote.core.prepare import Prepared, Settings, prepare
 from inkmote.core.runner import Runner
+from inkmote.defaults import DEFAULT_MODEL
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 from inkmote.lines.images import ImageSource, open_grey
-from inkmote.model.folder import DEFAULT_MODEL, find_model, load_image
+from inkmote.model.folder import find_model, load_image
 
 if TYPE_CHECKING:
     from serial import SerialBase

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from inkmote.defaults import FINE_TUNING_MINUTES, REAL_SHARE
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike, write_atomically
 from inkmote.lines import Line
@@ -29,8 +30,6 @@ from inkmote.training.loop import Trainer
 from inkmote.training.network import get_weights
 from inkmote.training.weights import adapt_alphabet, load_arrays
 
-REAL_SHARE = 0.5
-FINE_TUNING_MINUTES = 10.0
 VALIDATION_LINES_A_MINUTE, MOST_VALIDATION_LINES = 100, 2500
 log = logging.getLogger(__name__)
 
@@ -155,9 +154,8 @@ def train(
     write_atomically(folder.recipe, recipe_file.read_bytes())
     with contextlib.closing(batches(source, f"steps/{progress.steps}")) as feed:
         cer = trainer.run(feed, validation)
-    folder.record(
-        training={"minutes": progress.seconds / 60, "lines": progress.lines, "validation_cer": cer}
-    )
+    record = {"minutes": progress.seconds / 60, "lines": progress.lines, "validation_cer": cer}
+    write_atomically(folder.manifest, folder.manifest_with(training=record))
     write_atomically(folder.path / "curves.png", plot_curves(progress.history))
     lines = prepare_labelled(settings, [(line.pixels, line.text) for line in calibration])
     quantization = write_model(folder, *convert(folder, lines, math.inf))

@@ -9,7 +9,7 @@ static int32_t typical_height(const inkmote_sheet *sheet) {
   uint32_t ink_by_height[TALLEST + 1] = {0}, total = 0;
   for (int32_t left = whole.left; left < whole.right; left += STRIP)
     for (int32_t v = whole.top, height = 0, ink = 0; v <= whole.bottom; v++) {
-      int32_t row = sheet_row_ink(sheet, left, left + STRIP, v);
+      int32_t row = inkmote_row_ink(sheet, left, left + STRIP, v);
       if (row > 1) {
         height++, ink += row;
         continue;
@@ -51,7 +51,7 @@ static void wipe_rules(inkmote_sheet *sheet) {
 static int32_t ink_in(const inkmote_sheet *sheet, inkmote_area area, int32_t enough) {
   int32_t ink = 0;
   for (int32_t v = area.top; v < area.bottom && ink < enough; v++)
-    ink += sheet_row_ink(sheet, area.left, area.right, v);
+    ink += inkmote_row_ink(sheet, area.left, area.right, v);
   return ink;
 }
 

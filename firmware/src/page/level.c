@@ -11,13 +11,6 @@ enum {
   SLAB = 12 * STRIP
 };
 
-static int32_t count_bits(uint32_t bits) {
-  bits -= bits >> 1 & 0x5555;
-  bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
-  bits = (bits + (bits >> 4)) & 0x0F0F;
-  return (int32_t)((bits + (bits >> 8)) & 31);
-}
-
 static int64_t slab_sharpness(const inkmote_sheet *sheet, int32_t left, int32_t slope) {
   int32_t reach = (min32(sheet->columns, SLAB) + STRIP) * STEEPEST / 65536 + 2;
   uint16_t *profile = sheet->counts;
@@ -26,8 +19,10 @@ static int64_t slab_sharpness(const inkmote_sheet *sheet, int32_t left, int32_t 
     uint16_t *sums =
         profile + reach - (((x - left + STRIP / 2) * slope + (left * slope & 65535)) >> 16);
     const uint8_t *bits = sheet->bits + x / 8;
-    for (int32_t y = 0; y < sheet->rows; y++, bits += sheet->row_bytes)
-      sums[y] += (uint16_t)count_bits(bits[0] | (uint32_t)bits[1] << 8);
+    for (int32_t y = 0; y < sheet->rows; y++, bits += sheet->row_bytes) {
+      uint32_t strip = bits[0] | (uint32_t)bits[1] << 8;
+      if (strip) sums[y] += (uint16_t)count_bits(strip);
+    }
   }
   int64_t total = 0;
   for (int32_t v = 0; v < sheet->rows + 2 * reach; v++) total += (int32_t)profile[v] * profile[v];

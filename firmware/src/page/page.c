@@ -19,9 +19,9 @@ typedef struct {
 /* The next run of inked rows from `top`; empty at the end of the area. */
 static inkmote_area next_band(const inkmote_sheet *sheet, inkmote_area area, int32_t top) {
   int32_t specks = 1 + (area.right - area.left) / 200;
-  while (top < area.bottom && sheet_row_ink(sheet, area.left, area.right, top) <= specks) top++;
+  while (top < area.bottom && inkmote_row_ink(sheet, area.left, area.right, top) <= specks) top++;
   int32_t bottom = top;
-  while (bottom < area.bottom && sheet_row_ink(sheet, area.left, area.right, bottom) > specks)
+  while (bottom < area.bottom && inkmote_row_ink(sheet, area.left, area.right, bottom) > specks)
     bottom++;
   return (inkmote_area){area.left, top, area.right, bottom};
 }
@@ -73,7 +73,7 @@ static bool is_heading(const inkmote_sheet *sheet, inkmote_area area, inkmote_ar
                        block below) {
   int32_t ink = 0, height = band.bottom - band.top, line = sheet->line_height;
   for (int32_t v = band.top; !ink && v < band.top + max32(height, line); v++)
-    ink = sheet_row_ink(sheet, area.left, below.first_column.right, v);
+    ink = inkmote_row_ink(sheet, area.left, below.first_column.right, v);
   if (!ink) return true;
   area.top = band.bottom;
   return 10 * height > 11 * line && height <= 3 * line && below.gutter_width <= height &&

@@ -62,7 +62,7 @@ void inkmote_list_lines(line_list *list, inkmote_area column) {
   int32_t end = column.bottom - column.top;
   for (int32_t row = 0; row < end; row++)
     profile[row] =
-        (uint16_t)sheet_row_ink(list->sheet, column.left, column.right, column.top + row);
+        (uint16_t)inkmote_row_ink(list->sheet, column.left, column.right, column.top + row);
   piece line = next_piece(profile, 0, end);
   while (line.top < end) {
     piece next = next_piece(profile, line.bottom, end),

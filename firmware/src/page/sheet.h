@@ -21,8 +21,7 @@ typedef struct {
   int32_t line_height; /* typical, in cells; 0 on an empty page */
   inkmote_area whole;  /* in level coordinates */
   uint8_t *bits;
-  uint16_t
-      *counts; /* `span` of them: a row's or a column's worth, for whoever works on the sheet */
+  uint16_t *counts; /* `span` of them: scratch for a row's or a column's worth */
   int32_t span;
 } inkmote_sheet;
 
@@ -30,6 +29,14 @@ typedef struct {
 void inkmote_mark_strokes(const inkmote_view *view, void *scratch, inkmote_sheet *sheet);
 void inkmote_level_sheet(inkmote_sheet *sheet);
 void inkmote_clean_sheet(inkmote_sheet *sheet);
+
+/* Of 16. */
+static inline int32_t count_bits(uint32_t bits) {
+  bits -= bits >> 1 & 0x5555;
+  bits = (bits & 0x3333) + (bits >> 2 & 0x3333);
+  bits = (bits + (bits >> 4)) & 0x0F0F;
+  return (int32_t)((bits + (bits >> 8)) & 31);
+}
 
 static inline int32_t sheet_shear(const inkmote_sheet *sheet, int32_t along) {
   return along * sheet->slope >> 16;
@@ -47,12 +54,7 @@ static inline int32_t sheet_ink(const inkmote_sheet *sheet, int32_t u, int32_t v
   return index >= 0 && sheet->bits[index >> 3] >> (index & 7) & 1;
 }
 
-static inline int32_t sheet_row_ink(const inkmote_sheet *sheet, int32_t left, int32_t right,
-                                    int32_t v) {
-  int32_t ink = 0;
-  for (int32_t u = left; u < right; u++) ink += sheet_ink(sheet, u, v);
-  return ink;
-}
+int32_t inkmote_row_ink(const inkmote_sheet *sheet, int32_t left, int32_t right, int32_t v);
 
 static inline int32_t sheet_column_ink(const inkmote_sheet *sheet, int32_t u, int32_t top,
                                        int32_t bottom) {

@@ -33,18 +33,31 @@ size_t inkmote_page_bytes(int32_t width, int32_t height) {
          tile_count(&sheet);
 }
 
-/* Fills `bends` for one row of cells. At least two rows of pixels go in, to calm the noise. */
-static void measure_row(const inkmote_view *view, const inkmote_sheet *sheet, int32_t row,
-                        uint16_t *bends) {
-  int32_t cell = sheet->cell, step = divide_up(cell, 4), last = sheet->columns - 1;
+/* The grey of each cell in a row. At least two rows of pixels go in, to calm the noise. */
+static void average_row(const inkmote_view *view, const inkmote_sheet *sheet, int32_t row,
+                        uint16_t *greys) {
+  int32_t cell = sheet->cell, step = divide_up(cell, 4);
   int32_t top = row * cell, bottom = min32(top + max32(cell, 2), view->height);
-  for (int32_t column = 0; column <= last; column++) {
+  if (cell == 1) { /* any camera frame */
+    const uint8_t *above = view_at(view, 0, top), *below = view_at(view, 0, bottom - 1);
+    for (ptrdiff_t column = 0, at = 0; column < sheet->columns; column++, at += view->x_step)
+      greys[column] =
+          (uint16_t)((grey_of(above + at, view->format) + grey_of(below + at, view->format)) >> 1);
+    return;
+  }
+  for (int32_t column = 0; column < sheet->columns; column++) {
     int32_t sum = 0, count = 0, right = min32((column + 1) * cell, view->width);
     for (int32_t y = top; y < bottom; y += step)
       for (int32_t x = column * cell; x < right; x += step, count++)
         sum += grey_of(view_at(view, x, y), view->format);
-    bends[column] = (uint16_t)(sum / count);
+    greys[column] = (uint16_t)(sum / count);
   }
+}
+
+static void measure_row(const inkmote_view *view, const inkmote_sheet *sheet, int32_t row,
+                        uint16_t *bends) {
+  int32_t last = sheet->columns - 1;
+  average_row(view, sheet, row, bends);
   int32_t earlier[STROKE_SPREAD] = {bends[0], bends[0]};
   for (int32_t column = 0; column <= last; column++) {
     int32_t grey = bends[column];
@@ -82,10 +95,12 @@ void inkmote_mark_strokes(const inkmote_view *view, void *scratch, inkmote_sheet
   /* Most cells are bare paper, so the median measures the noise. */
   int32_t noise = level_below(histogram, cells / 2) * 7 / 8 + 2;
   int32_t least = max32(noise, level_below(histogram, cells - cells / 500 - 1) / 56);
+  /* Measured again, since a board has no room to keep a level for each cell. */
   for (int32_t row = 0; row < sheet->rows; row++) {
     measure_row(view, sheet, row, bends);
     for (int32_t column = 0; column < sheet->columns; column++)
-      if (bends[column] > max32(least, strongest[row / TILE * tiles_across + column / TILE] / 4))
+      if (bends[column] > least &&
+          bends[column] > strongest[row / TILE * tiles_across + column / TILE] / 4)
         sheet->bits[row * sheet->row_bytes + column / 8] |= (uint8_t)(1 << column % 8);
   }
 }

@@ -39,9 +39,7 @@ def _missing_extra(error: ModuleNotFoundError, command: str, engine: str | None)
         str(engine), "litert"
     )
     note = " (Linux x86-64 only)" if extra == "tflm" else ""
-    return (
-        f'this needs the `{extra}` extra{note}; in inkmote\'s folder, run: pip install ".[{extra}]"'
-    )
+    return f'this needs the `{extra}` extra{note}; run: pip install "inkmote[{extra}]"'
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -2,14 +2,16 @@
 
 import argparse
 
-MODEL_HELP = "a shipped model's name, a model folder or an exported image (default: latin)"
+from inkmote.defaults import DEFAULT_MODEL, FINE_TUNING_MINUTES, MAX_LOSS, REAL_SHARE, SYNTH_COUNT
+
+MODEL_HELP = f"a shipped model, a model folder or an exported image (default: {DEFAULT_MODEL})"
 DATA_HELP = "a folder of image + .gt.txt pairs, an image,text,group CSV, or a path<TAB>text list"
-RECIPE_HELP = "a recipe file, or a shipped one: latin, kabyle, meter, erdem"
+RECIPE_HELP = "a recipe file, or one of: latin, kabyle, ajami, arabic, meter, erdem, ajami-v11"
 
 
 def _add_reading(parser: argparse.ArgumentParser, engine: bool) -> None:
     parser.add_argument(
-        "--model", default="latin", help=MODEL_HELP + ", or a whole-line .tflite" * engine
+        "--model", default=DEFAULT_MODEL, help=MODEL_HELP + ", or a whole-line .tflite" * engine
     )
     parser.add_argument("--allow", metavar="CHARS", help="read only these characters")
     if engine:
@@ -66,7 +68,9 @@ def make_parser() -> argparse.ArgumentParser:
     synth = command("synth", "render labelled lines")
     synth.add_argument("recipe", metavar="RECIPE", help=RECIPE_HELP)
     synth.add_argument("--out", metavar="DIR", required=True, help="a new or empty folder")
-    synth.add_argument("--count", metavar="N", type=int, default=100, help="default: 100")
+    synth.add_argument(
+        "--count", metavar="N", type=int, default=SYNTH_COUNT, help="default: %(default)s"
+    )
     synth.add_argument("--seed", metavar="S", type=int, default=0, help="default: 0")
     synth.add_argument(
         "--held-out", action="store_true", help="use faces and sentences that training never sees"
@@ -90,14 +94,15 @@ def make_parser() -> argparse.ArgumentParser:
         "--minutes",
         metavar="N",
         type=float,
-        help="default: the recipe's, 10 with --from, or the rest of an interrupted run",
+        help=f"default: the recipe's, {FINE_TUNING_MINUTES:g} with --from, "
+        "or the rest of an interrupted run",
     )
     train.add_argument(
         "--real-share",
         metavar="SHARE",
         type=float,
-        default=0.5,
-        help="of training lines that come from --data; the rest are rendered (default: 0.5)",
+        default=REAL_SHARE,
+        help="of training lines that come from --data; the rest are rendered (default: %(default)s)",
     )
     _add_corpus(train)
 
@@ -115,8 +120,8 @@ def make_parser() -> argparse.ArgumentParser:
         "--max-loss",
         metavar="POINTS",
         type=float,
-        default=0.5,
-        help="fail if int8 adds more CER than this (default: 0.5)",
+        default=MAX_LOSS,
+        help="fail if int8 adds more CER than this (default: %(default)s)",
     )
     _add_corpus(quantize)
 
@@ -138,7 +143,7 @@ def make_parser() -> argparse.ArgumentParser:
 
     flash = command("flash", "build the firmware, upload it and confirm its self-test")
     flash.add_argument("board", metavar="BOARD", help="one that `inkmote info` lists")
-    flash.add_argument("--model", default="latin", help=MODEL_HELP)
+    flash.add_argument("--model", default=DEFAULT_MODEL, help=MODEL_HELP)
     flash.add_argument("--port", help="default: the one port that looks like the board's")
     flash.add_argument(
         "--engine", choices=("tflm", "native"), help="default: tflm where the board has it"
@@ -154,5 +159,5 @@ def make_parser() -> argparse.ArgumentParser:
     _add_device(bench, required=True)
 
     info = command("info", "show a model's size and cost, and the boards that it fits")
-    info.add_argument("model", metavar="MODEL", nargs="?", default="latin", help=MODEL_HELP)
+    info.add_argument("model", metavar="MODEL", nargs="?", default=DEFAULT_MODEL, help=MODEL_HELP)
     return parser

@@ -2,6 +2,8 @@
 
 import math
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from inkmote.core._c import ffi, lib
@@ -25,6 +27,19 @@ class Cost(NamedTuple):
     macs: int
     ram_bytes: int
     prepared_on_host: bool
+
+
+def total_cost(unit: str, costs: Sequence[Cost]) -> Cost:
+    stages: Counter[str] = Counter()
+    for cost in costs:
+        stages.update(cost.stages)
+    return Cost(
+        unit,
+        dict(stages),
+        sum(cost.macs for cost in costs),
+        max((cost.ram_bytes for cost in costs), default=0),
+        any(cost.prepared_on_host for cost in costs),
+    )
 
 
 class Reading(NamedTuple):

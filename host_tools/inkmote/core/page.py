@@ -1,6 +1,5 @@
 """Pages: finding their lines with the C core, and putting the readings together."""
 
-from collections import Counter
 from collections.abc import Sequence
 from math import prod
 from typing import Any, NamedTuple
@@ -8,7 +7,7 @@ from typing import Any, NamedTuple
 from PIL import Image
 
 from inkmote.core._c import ffi, lib
-from inkmote.core.decoding import Char, Cost, Reading
+from inkmote.core.decoding import Char, Reading, total_cost
 from inkmote.core.prepare import Frame, Prepared, Settings, check, prepare_line
 
 USUAL_LINES = 512
@@ -69,23 +68,19 @@ class Layout:
         return [index for index in range(len(self.boxes)) if clearance(self._lines[index]) > 0.05]
 
 
-def _total_cost(costs: Sequence[Cost]) -> Cost:
-    stages: Counter[str] = Counter()
-    for cost in costs:
-        stages.update(cost.stages)
-    macs, ram = sum(cost.macs for cost in costs), max(cost.ram_bytes for cost in costs)
-    return costs[0]._replace(stages=dict(stages), macs=macs, ram_bytes=ram)
-
-
 def make_page(found: Sequence[PageLine]) -> Page:
     """What was found but reads as nothing, such as a smudge, is no line."""
     lines = [line for line in found if line.reading.text]
-    chars = [char for line in lines for char in (Char("\n", 1.0, line.box.x), *line.reading.chars)][
-        1:
-    ]
+    chars = [char for line in lines for char in (Char("\n", 1.0, line.box.x), *line.reading.chars)]
     costs = [line.reading.cost for line in found if line.reading.cost]
     confidence = round(prod(line.reading.confidence for line in lines), 4)
     text = "\n".join(line.reading.text for line in lines)
     return Page(
-        Reading(text, float(confidence), chars, cost=_total_cost(costs) if costs else None), lines
+        Reading(
+            text,
+            float(confidence),
+            chars[1:],
+            cost=total_cost(costs[0].unit, costs) if costs else None,
+        ),
+        lines,
     )

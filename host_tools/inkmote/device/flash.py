@@ -2,13 +2,14 @@
 
 from serial.tools import list_ports
 
+from inkmote.defaults import DEFAULT_MODEL
 from inkmote.device.boards import Board, find_board
 from inkmote.device.build import Firmware
 from inkmote.device.client import Greeting
 from inkmote.device.connect import connect
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
-from inkmote.model.folder import DEFAULT_MODEL, load_image
+from inkmote.model.folder import load_image
 
 
 def find_port(board: Board) -> str:

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from inkmote.defaults import DEFAULT_MODEL
 from inkmote.device.boards import BOARDS, fit
 from inkmote.files import SHIPPED, PathLike
-from inkmote.model.folder import DEFAULT_MODEL, load_image
+from inkmote.model.folder import load_image
 
 
 def info(model: PathLike = DEFAULT_MODEL) -> dict[str, Any]:

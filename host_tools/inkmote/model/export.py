@@ -4,9 +4,10 @@ from pathlib import Path
 
 from inkmote.core.engines import NATIVE, TFLM
 from inkmote.core.image import ModelImage
+from inkmote.defaults import DEFAULT_MODEL
 from inkmote.errors import InkmoteError
-from inkmote.files import PathLike, write_atomically
-from inkmote.model.folder import DEFAULT_MODEL, load_image
+from inkmote.files import PathLike, write_together
+from inkmote.model.folder import load_image
 from inkmote.model.memory import memory_formula
 from inkmote.templates import render
 
@@ -35,8 +36,7 @@ def write_unless_taken(out: Path, files: dict[str, bytes], force: bool) -> list[
                 f"{out / name} exists and differs; "
                 "choose another --out, or add --force to replace it"
             )
-    for name, content in files.items():
-        write_atomically(out / name, content)
+    write_together({out / name: content for name, content in files.items()})
     return [out / name for name in files]
 
 

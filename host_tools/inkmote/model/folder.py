@@ -6,9 +6,8 @@ from typing import Any
 
 from inkmote.core.image import ModelImage
 from inkmote.errors import InkmoteError
-from inkmote.files import SHIPPED, PathLike, write_atomically
+from inkmote.files import SHIPPED, PathLike
 
-DEFAULT_MODEL = "latin"
 FOLDER_FORMAT = 1
 IMAGE_NAME = "model.inkm"
 
@@ -40,10 +39,8 @@ class ModelFolder:
             )
         return manifest
 
-    def record(self, **sections: object) -> None:
-        write_atomically(
-            self.manifest, json.dumps(self.read_manifest() | sections, indent=1) + "\n"
-        )
+    def manifest_with(self, **sections: object) -> str:
+        return json.dumps(self.read_manifest() | sections, indent=1) + "\n"
 
     def load_image(self) -> ModelImage:
         if not self.image.is_file():

@@ -1,6 +1,7 @@
 """`quantize`: calibrate, measure the loss, and write the graphs and the image."""
 
 import json
+import logging
 import random
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,8 +11,9 @@ from tqdm import tqdm
 from inkmote.core.image import ModelImage
 from inkmote.core.prepare import Prepared, prepare
 from inkmote.core.runner import Runner
+from inkmote.defaults import MAX_LOSS
 from inkmote.errors import InkmoteError
-from inkmote.files import PathLike, write_atomically
+from inkmote.files import PathLike, write_together
 from inkmote.lines.datasets import load_dataset
 from inkmote.lines.images import open_grey
 from inkmote.lines.metrics import score
@@ -24,8 +26,8 @@ from inkmote.training.float_reader import FloatRunner
 from inkmote.training.weights import load_arrays
 
 CALIBRATION_LINES = 600
-MAX_LOSS = 0.5  # points of CER
 TOLERATED_EDITS = 3  # on a handful of lines, so few are chance
+log = logging.getLogger(__name__)
 Labelled = list[tuple[Prepared, str]]
 
 
@@ -42,10 +44,16 @@ class Quantization(NamedTuple):
 
 
 def prepare_labelled(recipe: Recipe, lines: list[tuple[Any, str]]) -> Labelled:
-    prepared = [(prepare(open_grey(image), recipe.settings), text) for image, text in lines]
-    if not any(line.width for line, _ in prepared):
-        raise InkmoteError("every calibration image is blank; give lines with text")
-    return [(line, text) for line, text in prepared if line.width]
+    """Goes on past an image that cannot be used."""
+    usable = []
+    for image, text in lines:
+        try:
+            usable.append((prepare(open_grey(image), recipe.settings), text))
+        except InkmoteError as error:
+            log.warning("skipped %s", error.about(image))
+    if not any(line.width for line, _ in usable):
+        raise InkmoteError("every calibration image is blank or unreadable; give lines with text")
+    return [(line, text) for line, text in usable if line.width]
 
 
 def convert(
@@ -76,13 +84,16 @@ def convert(
 def write_model(folder: ModelFolder, image: ModelImage, report: Quantization) -> Quantization:
     """Reading and exporting use only the image, so it goes last and changes in one step."""
     names = ["cnn", *step_names(load_recipe(folder.recipe)), "head"]
-    for name, graph in zip(names, image.graphs(), strict=True):
-        write_atomically(folder.graphs / f"{name}.tflite", graph)
-    write_atomically(
-        folder.alphabet, json.dumps({"alphabet": image.alphabet}, ensure_ascii=False) + "\n"
+    graphs = zip(names, image.graphs(), strict=True)
+    alphabet = json.dumps({"alphabet": image.alphabet}, ensure_ascii=False) + "\n"
+    write_together(
+        {
+            **{folder.graphs / f"{name}.tflite": graph for name, graph in graphs},
+            folder.alphabet: alphabet,
+            folder.manifest: folder.manifest_with(quantization=report.as_json()),
+            folder.image: image.content,
+        }
     )
-    folder.record(quantization=report.as_json())
-    write_atomically(folder.image, image.content)
     return report._replace(written_to=str(folder.path))
 
 
@@ -116,6 +127,7 @@ def quantize(
     if target.shipped:
         return report
     if out:
-        write_atomically(target.recipe, source.recipe.read_bytes())
-        write_atomically(target.weights, source.weights.read_bytes())
+        write_together(
+            {target.recipe: source.recipe.read_bytes(), target.weights: source.weights.read_bytes()}
+        )
     return write_model(target, image, report)

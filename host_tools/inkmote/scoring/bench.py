@@ -7,7 +7,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from inkmote.core.decoding import Reading
+from inkmote.core.decoding import Reading, total_cost
 from inkmote.core.prepare import prepare
 from inkmote.core.runner import Runner
 from inkmote.device.client import Greeting
@@ -27,21 +27,19 @@ def _totals(device: Greeting, evaluation: Evaluation) -> dict[str, Any]:
     rows = [
         (row.label, row.reading.cost) for row in evaluation.rows if row.reading and row.reading.cost
     ]
-    stages: Counter[str] = Counter()
-    for _, cost in rows:
-        stages.update(cost.stages)
-    total, macs = stages.total(), sum(cost.macs for _, cost in rows)
+    whole = total_cost(device.unit, [cost for _, cost in rows])
+    total, macs = sum(whole.stages.values()), whole.macs
     return {
         "board": device.board,
         "engine": device.engine,
         "unit": device.unit,
         device.unit: total,
-        "stages": dict(stages),
+        "stages": whole.stages,
         "macs": macs,
         "per_mac": total / max(macs, 1),
         "per_character": total / max(sum(len(label) for label, _ in rows), 1),
         "seconds": total / device.clock_hz if device.clock_hz else None,
-        "ram_bytes": max((cost.ram_bytes for _, cost in rows), default=0),
+        "ram_bytes": whole.ram_bytes,
         "flash_bytes": device.flash_bytes,
         "prepared_on_host": sum(cost.prepared_on_host for _, cost in rows),
     }

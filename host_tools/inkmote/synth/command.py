@@ -5,6 +5,7 @@ from pathlib import Path
 from PIL import Image
 from tqdm import tqdm
 
+from inkmote.defaults import SYNTH_COUNT
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 from inkmote.lines.datasets import LABEL_SUFFIX
@@ -16,7 +17,7 @@ def synthesize(
     recipe: PathLike,
     *,
     out: PathLike,
-    count: int = 100,
+    count: int = SYNTH_COUNT,
     seed: int = 0,
     held_out: bool = False,
     corpus: PathLike | None = None,

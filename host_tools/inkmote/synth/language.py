@@ -21,6 +21,7 @@ from inkmote.synth.dice import Dice
 
 Split = Literal["train", "validation", "held-out"]
 log = logging.getLogger(__name__)
+NO_DATA = Data(languages={}, styles={}, fonts={})
 VOCABULARY = 60000
 DOTTED_I_LANGUAGES = ("tr", "az")
 
@@ -39,7 +40,7 @@ def _invent_words(dice: Dice, pieces: list[str]) -> list[str]:
 class Language:
     """Sentences come from `CORPUS/CODE.txt`, words from the wordfreq package; either will do."""
 
-    def __init__(self, code: str, corpus: Path | None, split: Split, data: Data) -> None:
+    def __init__(self, code: str, corpus: Path | None, split: Split, data: Data = NO_DATA) -> None:
         self.code, self.split = code, split
         lines = []
         if corpus and (file := corpus / f"{code}.txt").is_file():

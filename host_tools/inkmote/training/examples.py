@@ -63,10 +63,11 @@ def _usable_lines(recipe: Recipe, data: PathLike, all_problems: list[str]) -> li
             line = Line(
                 np.asarray(open_grey(sample.path)), sample.text, sample.group, str(sample.path)
             )
+            fits = make_example(recipe, line)
         except InkmoteError as error:
-            problems.append(str(error))
+            problems.append(error.about(sample.path))
             continue
-        if make_example(recipe, line):
+        if fits:
             lines.append(line)
         else:
             problems.append(
