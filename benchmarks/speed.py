@@ -1,4 +1,4 @@
-"""Instructions and memory on the emulated boards, and time on the host beside Tesseract's."""
+"""The speed tables of docs/benchmarks.md: instructions by stage, memory, cycles, and host time."""
 
 import argparse
 import os
@@ -10,34 +10,62 @@ import time
 from pathlib import Path
 
 import inkmote
+from cycles import profile_reads
 from inkmote.lines.datasets import load_dataset
 from inkmote.synth.language import Language
 from pages import make_page
 from PIL import Image
+from sized_lines import line_of
+from throughput import training_row
 
-DEVICE_SETS = {"stm32f405": ("tr-documents", "tr-camera"), "rv32imc": ("tr-camera",)}
-
-
-def device_row(board: str, folder: Path) -> None:
-    with inkmote.Reader(emulate=board) as reader:
-        result = inkmote.bench(folder, reader).as_json()
-    shares = " / ".join(
-        f"{spent / result['instructions']:.0%}" for spent in result["stages"].values()
-    )
-    row = "{per_character:,.0f} | {per_mac:.2f} | {ram_bytes:,} | {flash_bytes:,} | "
-    row += "{prepared_on_host} | {same_logits}/{lines}"
-    print(
-        f"| `{board}` | `{folder.parent.name}` | {row.format_map(result)} | {shares} |", flush=True
-    )
+DEVICE_SETS = {"cortex_m4": ("tr-documents", "tr-camera"), "rv32imc": ("tr-camera",)}
+TRACED_LINES = 5
 
 
-def best_seconds(command: list[str | Path]) -> float:
-    times = []
-    for _ in range(3):
+def images_of(lines: Path, name: str) -> list[Path]:
+    return [sample.path for sample in load_dataset(lines / name / "test").samples]
+
+
+def count_instructions(lines: Path, _: Path) -> None:
+    print("| Processor | Set | A character | A MAC | Prepare | CNN | LSTM | Head | Decode |")
+    for board, names in DEVICE_SETS.items():
+        for name in names:
+            with inkmote.Reader(emulate=board) as reader:
+                result = inkmote.bench(lines / name / "test", reader).as_json()
+            if result["prepared_on_host"] or result["same_logits"] < result["lines"]:
+                sys.exit(f"{board} did not do all of the work, or not as the host does: {result}")
+            scale = result["per_character"] / result["instructions"]
+            stages = " | ".join(f"{spent * scale:,.0f}" for spent in result["stages"].values())
+            totals = "{per_character:,.0f} | {per_mac:.2f}".format_map(result)
+            print(f"| `{board}` | `{name}` | {totals} | {stages} |", flush=True)
+
+
+def measure_memory(_: Path, __: Path) -> None:
+    print("| Model | Columns | Peak RAM | Flash |")
+    for model in ("latin", "ajami"):
+        with inkmote.Reader(model, emulate="stm32f405") as board:
+            for columns in (160, 1400, 20000):
+                cost = board.read(line_of(columns, model)).cost
+                assert cost and board.device
+                print(
+                    f"| `{model}` | {columns:,} | {cost.ram_bytes:,} | {board.device.flash_bytes:,} |"
+                )
+
+
+def estimate_cycles(lines: Path, _: Path) -> None:
+    images = images_of(lines, "tr-camera")
+    instructions, cycles = profile_reads(images[:: len(images) // TRACED_LINES])
+    print(f"about {cycles.total() / instructions.total():.2f} cycles an instruction")
+
+
+def best_seconds(command: list[str | Path], scratch: Path) -> float:
+    """With Python's bytecode cached, as pip leaves it."""
+    cached = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(scratch)}
+    environment = os.environ | cached | {"OMP_THREAD_LIMIT": "1"}
+    times = list[float]()
+    while len(times) < 3 or sum(times) < 2:
         start = time.perf_counter()
-        subprocess.run(
-            command, check=True, capture_output=True, env=os.environ | {"OMP_THREAD_LIMIT": "1"}
-        )
+        subprocess.run(command, check=True, capture_output=True, env=environment)
         times.append(time.perf_counter() - start)
     return min(times)
 
@@ -45,37 +73,49 @@ def best_seconds(command: list[str | Path]) -> float:
 def host_row(name: str, images: list[Path], is_page: bool, scratch: Path) -> None:
     listing = scratch / "images.txt"
     listing.write_text("".join(f"{image}\n" for image in images))
-    ours = best_seconds([sys.executable, "-m", "inkmote", "read", *["--page"] * is_page, *images])
-    theirs = best_seconds(
-        ["tesseract", listing, "-", "-l", "tur", "--psm", "3" if is_page else "7"]
-    )
-    print(f"| {name} | {ours:.3f} s | {theirs:.3f} s |", flush=True)
+    ours: list[str | Path] = [Path(sys.executable).with_name("inkmote"), "read", *images]
+    theirs: list[str | Path] = ["tesseract", listing, "-", "-l", "tur", "--psm"]
+    commands = [*ours, *["--page"] * is_page], [*theirs, "3" if is_page else "7"]
+    print(f"| {name} |", *(f"{best_seconds(one, scratch):.3f} s |" for one in commands), flush=True)
 
 
-def time_host(lines: Path) -> None:
+def time_host(lines: Path, scratch: Path) -> None:
     if not shutil.which("tesseract"):
         sys.exit("tesseract is not installed; on Debian: apt install tesseract-ocr-tur")
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        print("| Whole process, one thread | inkmote | Tesseract |")
-        images = [sample.path for sample in load_dataset(lines / "tr-camera/test").samples]
-        host_row(f"{len(images)} lines of `tr-camera`", images, False, scratch)
-        host_row("One of them", images[:1], False, scratch)
-        page = make_page("latin", Language("tr", None, "held-out"), "A4 at 300 dpi", 1)
-        Image.fromarray(page.pixels).save(scratch / "page.png", dpi=(300, 300))
-        host_row("A4 at 300 dpi, two columns", [scratch / "page.png"], True, scratch)
+    print("| Whole process, one thread | inkmote | Tesseract |")
+    images = images_of(lines, "tr-camera")
+    host_row(f"{len(images)} lines of `tr-camera`", images, False, scratch)
+    by_size = sorted(images, key=lambda path: path.stat().st_size)
+    host_row("The middling one of them", [by_size[len(images) // 2]], False, scratch)
+    host_row("The smallest", by_size[:1], False, scratch)
+    page = make_page("latin", Language("tr", None, "held-out"), "A4 at 300 dpi", 1)
+    Image.fromarray(page.pixels).save(scratch / "page.png", dpi=(300, 300))
+    host_row("A4 at 300 dpi, two columns", [scratch / "page.png"], True, scratch)
+
+
+def time_training(_: Path, scratch: Path) -> None:
+    print("| Uses of a line | Lines a CPU-second | Cores busy |")
+    for uses in (3, 1):
+        print(training_row(uses, scratch), flush=True)
+
+
+PARTS = {
+    "host": time_host,
+    "training": time_training,
+    "memory": measure_memory,
+    "cycles": estimate_cycles,
+    "instructions": count_instructions,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lines", type=Path, help="the folder that holds SET/test for each set")
-    parser.add_argument("--only", choices=["host", *DEVICE_SETS])
+    parser.add_argument("--only", choices=PARTS, nargs="+", default=PARTS)
     args = parser.parse_args()
-    if args.only in (None, "host"):
-        time_host(args.lines)
-    for board, names in DEVICE_SETS.items():
-        for name in names if args.only in (None, board) else ():
-            device_row(board, args.lines / name / "test")
+    for name in args.only:
+        with tempfile.TemporaryDirectory() as scratch:
+            PARTS[name](args.lines, Path(scratch))
 
 
 if __name__ == "__main__":

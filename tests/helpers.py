@@ -67,13 +67,13 @@ def json_lines(output):
     return [json.loads(line) for line in output.splitlines()]
 
 
-def compile_c(program, *sources, include=()):
+def compile_c(program, *sources, include=(), defines=()):
     """With the library, under AddressSanitizer and UndefinedBehaviorSanitizer."""
     library = ROOT / "firmware/src"
     folders = [f"-I{folder}" for folder in (library, ROOT / "firmware/app", *include)]
     flags = "-g -O1 -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all"
     subprocess.run(
-        ["gcc", *flags.split(), *folders, *sources, *library.rglob("*.c"), "-o", program],
+        ["gcc", *flags.split(), *defines, *folders, *sources, *library.rglob("*.c"), "-o", program],
         check=True,
     )
     return program

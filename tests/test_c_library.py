@@ -33,5 +33,7 @@ def test_fuzzing_finds_no_fault_and_gets_past_the_checks(odd_model, tmp_path, ta
         ROOT / f"tests/c/fuzz_{target}.c",
         *(ROOT / f"firmware/app/{part}.c" for part in parts),
     ]
-    program = compile_c(tmp_path / "fuzz", *sources)
+    # The one runs a microcontroller's kernels, and the other a desktop's.
+    defines = ["-DINKMOTE_PORTABLE"] * (target == "library")
+    program = compile_c(tmp_path / "fuzz", *sources, defines=defines)
     assert ROUNDS / 10 < int(run(program, odd_model / "model.inkm", ROUNDS)) < ROUNDS

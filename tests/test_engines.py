@@ -94,7 +94,7 @@ def test_a_shipped_folder_agrees_with_its_image(name):
     assert sorted(path.read_bytes() for path in folder.graphs.iterdir()) == sorted(image.graphs())
     assert json.loads(folder.alphabet.read_bytes()) == {"alphabet": image.alphabet}
     assert load_recipe(name).alphabet == image.alphabet
-    assert len(image.content) <= 250_000
+    assert len(image.content) <= (400_000 if name == "ajami" else 250_000)
 
 
 def test_the_default_alphabet(latin):

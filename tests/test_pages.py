@@ -11,7 +11,7 @@ from inkmote.synth.language import Language
 from inkmote.synth.pages import render_page
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-LABEL = ["İÇİNDEKİLER", "şeker, süt tozu", "Ağırlık 250 gram", "Parti 4471"]
+LABEL = ["İÇİNDEKİLER", "şeker, süt tozu", "Net 250 g", "Parti 4471"]
 
 
 def label(lines=LABEL, size=26, pitch=40, canvas=(320, 240), face="DejaVuSans.ttf"):

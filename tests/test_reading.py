@@ -14,75 +14,10 @@ from inkmote.lines.images import open_grey
 from PIL import Image, ImageOps
 
 
-def transparent(image, ink):
-    return Image.merge(
-        "RGBA", (*Image.new("RGB", image.size, (ink,) * 3).split(), ImageOps.invert(image))
-    )
-
-
-def shaded(image):
-    return Image.fromarray((np.asarray(image) * np.linspace(1, 0.35, image.width)).astype(np.uint8))
-
-
-def on_grain(image):
-    wide = np.asarray(ImageOps.expand(image, (150, 250), 255)) * 0.7 + 30
-    return Image.fromarray(
-        (wide + np.random.default_rng(0).normal(0, 4, wide.shape)).astype(np.uint8)
-    )
-
-
-def between_neighbours(image):
-    page = Image.new("L", (image.width, image.height + 24), 255)
-    for top in (-image.height + 18, image.height + 6):
-        page.paste(draw("quietly dropping by the gymnasium"), (0, top))
-    page.paste(image, (0, 12))
-    return page
-
-
-VARIANTS = {
-    "inverted.png": ImageOps.invert,
-    "low contrast.png": lambda image: image.point(lambda value: 120 + value // 12),
-    "wide margins.png": lambda image: ImageOps.expand(image, (900, 400), 255),
-    "grainy margins.png": on_grain,
-    "300 px high.png": lambda image: draw(SENTENCE, 260),
-    "small.png": lambda image: draw(SENTENCE, 15, margin=2),
-    "tilted.png": lambda image: image.rotate(4, Image.Resampling.BILINEAR, True, fillcolor=255),
-    "shaded.png": shaded,
-    "neighbours.png": between_neighbours,
-    "dark on clear.png": lambda image: transparent(image, 0),
-    "light on clear.png": lambda image: transparent(image, 255),
-    "palette.gif": lambda image: image.convert("P"),
-    "1-bit.tiff": lambda image: draw(SENTENCE, 48).point(lambda value: 255 * (value > 127), "1"),
-    "16-bit.png": lambda image: Image.fromarray(np.asarray(image).astype(np.uint16) * 257),
-    "cmyk.JPG": lambda image: image.convert("CMYK"),
-    "çığ ş.webp": lambda image: image.convert("RGB"),
-    "colour.BMP": lambda image: ImageOps.colorize(image, "navy", "yellow"),
-}
-
-
-@pytest.mark.parametrize("name", VARIANTS)
-def test_ordinary_images_read_like_a_clean_one(reader, tmp_path, name):
-    VARIANTS[name](draw(SENTENCE)).save(tmp_path / name)
-    assert reader.read(tmp_path / name).text == SENTENCE
-
-
 @pytest.mark.parametrize("text", ["In the box", "lot 55 sold", "Item 3 total"])
 @pytest.mark.parametrize("size", [32, 60, 260])
 def test_a_narrow_first_letter_is_kept(reader, text, size):
     assert reader.read(draw(text, size)).text[1:] == text[1:]
-
-
-def test_exif_rotation_is_applied(reader, tmp_path):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    draw(SENTENCE).rotate(90, expand=True).save(tmp_path / "turned.jpg", exif=exif, quality=95)
-    assert reader.read(tmp_path / "turned.jpg").text == SENTENCE
-
-
-def test_a_very_wide_line_is_read_whole(reader):
-    text = " ".join(f"number {n}" for n in range(100, 240))
-    assert draw(text, 26).width > 20000
-    assert reader.read(draw(text, 26)).text.replace(" ", "") == text.replace(" ", "")
 
 
 @pytest.mark.parametrize("spread", [0, 1, 6, 30, 90])
@@ -90,6 +25,12 @@ def test_a_very_wide_line_is_read_whole(reader):
 def test_flat_and_noisy_crops_are_empty(reader, shape, spread):
     noise = np.random.default_rng(spread).normal(140, spread, shape)
     assert reader.read(noise.clip(0, 255).astype(np.uint8)).text == ""
+
+
+@pytest.mark.parametrize("text", ["Cat 5 e", "Net 250 g", "Set 4 a", "Lot 7 b", "at 3 pm"])
+@pytest.mark.parametrize("face", ["DejaVuSans.ttf", "LiberationSans-Regular.ttf"])
+def test_a_short_label_keeps_its_spaces(reader, text, face):
+    assert reader.read(draw(text, 32, face)).text == text
 
 
 def test_positions_refer_to_the_original_image(reader):

@@ -55,7 +55,7 @@ def test_a_killed_run_resumes_and_learns_to_read(digits, tmp_path):
     assert result["minutes"] == pytest.approx(0.6, abs=0.15)
     assert inkmote.Reader(tmp_path).read(draw("3102")).text == "3102"
     assert (tmp_path / "curves.png").read_bytes().startswith(b"\x89PNG")
-    with pytest.raises(inkmote.InkmoteError, match="another network or alphabet"):
+    with pytest.raises(inkmote.InkmoteError, match="another network, alphabet or optimizer"):
         inkmote.train("latin", out=tmp_path)
 
 

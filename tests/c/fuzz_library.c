@@ -34,6 +34,18 @@ static void read_random_image(inkmote_reader *reader) {
   free(pixels);
 }
 
+/* Wide and low, so that it takes several windows, and ever shorter ones as its text grows. */
+static void read_long_line(inkmote_reader *reader) {
+  static uint8_t pixels[4 * 3000];
+  int32_t width = 1 + (int32_t)below(3000);
+  for (int32_t at = 0; at < 4 * width; at++) pixels[at] = (uint8_t)below(256);
+  inkmote_result result;
+  inkmote_status status =
+      inkmote_read(reader, &(inkmote_image){pixels, width, 4, width, INKMOTE_GREY}, &result);
+  if (status != INKMOTE_OK && status != INKMOTE_TOO_WIDE) abort();
+  if (status && reader->placement.columns <= inkmote_max_columns(reader)) abort();
+}
+
 int main(int argc, char **argv) {
   size_t bytes;
   inkmote_model *original = load_file(argv[1], &bytes), *model = load_file(argv[1], &bytes);
@@ -49,7 +61,8 @@ int main(int argc, char **argv) {
     size_t checked = offsetof(inkmote_model, self_test);
     if (model->bytes >= checked && model->bytes <= bytes)
       model->checksum = inkmote_crc32(0, &model->self_test, model->bytes - checked);
-    size_t memory_bytes = inkmote_memory_bytes(model, bytes, &inkmote_native, (int32_t)below(300));
+    size_t memory_bytes =
+        inkmote_memory_bytes(model, bytes, &inkmote_native, (int32_t)below(1u << below(13)));
     if (memory_bytes == 0) continue;
     accepted++;
     uint32_t misalignment = below(16);
@@ -59,6 +72,7 @@ int main(int argc, char **argv) {
       abort();
     inkmote_self_test(&reader);
     read_random_image(&reader);
+    if (!below(10)) read_long_line(&reader);
     free(memory);
   }
   printf("%d\n", accepted);

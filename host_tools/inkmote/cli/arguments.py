@@ -95,7 +95,7 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="N",
         type=float,
         help=f"default: the recipe's, {FINE_TUNING_MINUTES:g} with --from, "
-        "or the rest of an interrupted run",
+        "or the rest of a stopped run",
     )
     train.add_argument(
         "--real-share",

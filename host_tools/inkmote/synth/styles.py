@@ -34,7 +34,8 @@ def _ink(dice: Dice, face: Face, text: str, setting: Setting | None, framing: Fr
 
 def _document_ink(dice: Dice, face: Face, text: str, tilt: float) -> Field:
     spacing = Setting(
-        max(dice.gauss(0, 0.025), -0.05), dice.scale(0.85, 2.2) if dice.chance(0.5) else 1
+        max(dice.gauss(0, 0.025), -0.05),
+        dice.scale(0.85, 2.2) if dice.chance(0.4) else dice.uniform(0.75, 1),
     )
     framing = Framing(
         margin=dice.scale(0.1, 0.7),
@@ -189,7 +190,12 @@ def _sign(dice: Dice, face: Face, text: str) -> Pixels:
         dice,
         face,
         text,
-        Setting(tracking, jitter=0.04 * dice.chance(0.1), uneven_ink=0.6 * dice.chance(0.1)),
+        Setting(
+            tracking,
+            dice.scale(0.7, 1.3),
+            jitter=0.04 * dice.chance(0.1),
+            uneven_ink=0.6 * dice.chance(0.1),
+        ),
         framing,
     )
     if dice.chance(0.25):
@@ -272,7 +278,7 @@ def _blank(dice: Dice, face: Face, text: str) -> Pixels:
 
 _PROSE: Texts = {
     Writer.prose: 80.0,
-    Writer.label: 14,
+    Writer.label: 45,
     Writer.contact: 3,
     Writer.sales: 5,
     Writer.scramble: 7,
@@ -297,7 +303,7 @@ STYLES: dict[StyleName, Style] = {
         _receipt,
     ),
     "sign": Style(
-        {Writer.word: 80, Writer.label: 12, Writer.scramble: 4, Writer.sales: 4},
+        {Writer.word: 78, Writer.label: 14, Writer.scramble: 4, Writer.sales: 4},
         (2, 12),
         {"common": 22, "text": 42, "decorative": 34, "mono": 2},
         _sign,

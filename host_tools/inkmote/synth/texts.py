@@ -187,7 +187,9 @@ class Writer:
                 return _fill(dice, dice.choice(("%", "%", "%#", "%##", "#.#")))
             return dice.choice(UNITS if roll < 0.9 else string.ascii_letters)
 
-        return self._recase(" ".join(token() for _ in range(dice.randint(2, 3))), 0.2, 0.4)
+        # Some are run together, so that only the gap tells whether there is a space.
+        text = "".join(token() + " " * dice.chance(0.85) for _ in range(dice.randint(2, 3)))
+        return self._recase(text, 0.15, 0.45)
 
     def scramble(self, length: int) -> str:
         dice = self.dice
