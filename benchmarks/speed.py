@@ -47,9 +47,8 @@ def measure_memory(_: Path, __: Path) -> None:
             for columns in (160, 1400, 20000):
                 cost = board.read(line_of(columns, model)).cost
                 assert cost and board.device
-                print(
-                    f"| `{model}` | {columns:,} | {cost.ram_bytes:,} | {board.device.flash_bytes:,} |"
-                )
+                sizes = columns, cost.ram_bytes, board.device.flash_bytes
+                print(f"| `{model}` |", *(f"{size:,} |" for size in sizes))
 
 
 def estimate_cycles(lines: Path, _: Path) -> None:

@@ -1,4 +1,4 @@
-"""Training's speed with `latin`, in lines of 160 columns for each CPU-second, rendering included."""
+"""Training's speed with `latin`: lines of 160 columns a CPU-second, rendering included."""
 
 import contextlib
 import time

@@ -95,14 +95,14 @@ def make_parser() -> argparse.ArgumentParser:
         metavar="N",
         type=float,
         help=f"default: the recipe's, {FINE_TUNING_MINUTES:g} with --from, "
-        "or the rest of a stopped run",
+        "or the rest of an interrupted run",
     )
     train.add_argument(
         "--real-share",
         metavar="SHARE",
         type=float,
         default=REAL_SHARE,
-        help="of training lines that come from --data; the rest are rendered (default: %(default)s)",
+        help="of training lines from --data; the rest are rendered (default: %(default)s)",
     )
     _add_corpus(train)
 

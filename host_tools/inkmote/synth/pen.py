@@ -9,7 +9,7 @@ from inkmote.synth.faults import Field
 
 
 def wobble(dice: Dice, image: Field, unit: float, strength: float) -> Field:
-    """Bend strokes, stretch letters and let the baseline wander. `unit` is a tall letter's height."""
+    """Bend strokes, stretch letters and let the baseline wander. `unit` is a letter's height."""
     height, width = image.shape
     columns = np.arange(width, dtype=np.float32) + strength * unit * (
         0.045 * faults.noise(dice, image.shape, 0.6 * unit)
