@@ -238,7 +238,7 @@ def _handwritten(dice: Dice, face: Face, text: str, word_space: float, neighbour
 
 
 def _pen(dice: Dice, face: Face, text: str) -> Pixels:
-    ink = _handwritten(dice, face, text, dice.scale(0.6, 2.2), 0.1)
+    ink = _handwritten(dice, face, text, dice.scale(0.8, 2.2), 0.1)
     if dice.chance(0.8):
         ink = pen.ballpoint(dice, ink)
     image = _on_paper(dice, _worn(dice, ink, 0.2), 0.5, 0)
@@ -248,10 +248,11 @@ def _pen(dice: Dice, face: Face, text: str) -> Pixels:
 
 
 def _manuscript(dice: Dice, face: Face, text: str) -> Pixels:
-    ink = _handwritten(dice, face, text, dice.scale(0.2, 1.4), 0.5)
+    ink = _handwritten(dice, face, text, dice.scale(0.6, 1.7), 0.4)
+    # One or the other: both together blot out the vowel marks, and the label would be a guess.
     if dice.chance(0.5):
-        ink = pen.broad_nib(dice, pen.ballpoint(dice, ink) if dice.chance(0.5) else ink)
-    if dice.chance(0.4):
+        ink = pen.broad_nib(dice, pen.ballpoint(dice, ink))
+    elif dice.chance(0.5):
         ink = faults.bleed(dice, ink, dice.uniform(0.03, 0.2))
     if dice.chance(0.5):
         ink = faults.fade(dice, ink, dice.uniform(0.2, 0.6))
@@ -311,9 +312,9 @@ STYLES: dict[StyleName, Style] = {
     ),
     "display": Style({Writer.reading: 1}, (4, 8), {"segment": 85, "pixel": 8, "mono": 7}, _display),
     "meter": Style({Writer.counter: 1}, (4, 8), {"segment": 1}, draw_meter),
-    "pen": Style({Writer.passage: 1}, (8, 40), {"handwriting": 55, "common": 20, "text": 25}, _pen),
+    "pen": Style({Writer.passage: 1}, (12, 44), {"handwriting": 55, "common": 20, "text": 25}, _pen),
     "manuscript": Style(
-        {Writer.passage: 1}, (8, 40), {"handwriting": 25, "common": 55, "text": 20}, _manuscript
+        {Writer.passage: 1}, (12, 44), {"handwriting": 25, "common": 55, "text": 20}, _manuscript
     ),
     "blank": Style({}, (1, 1), _BOOK_FONTS, _blank),
 }

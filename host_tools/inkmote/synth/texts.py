@@ -127,7 +127,7 @@ class Writer:
 
         if language.split == "held-out" and language.sentences:
             return dice.choice(language.sentences)
-        if language.sentences and dice.chance(0.5):
+        if language.sentences and dice.chance(0.65):
             return self._excerpt(length)
         return self._join(length, token)
 
