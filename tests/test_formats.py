@@ -23,7 +23,7 @@ def test_a_stored_folder_resumes_quantizes_and_exports(tmp_path):
     assert inkmote.Reader(folder, engine="float").read(LINE).text == "3102"
     inkmote.export(folder, out=tmp_path / "c")
     assert (tmp_path / "c/inkmote_model.bin").read_bytes() == (SAMPLES / "image-1.bin").read_bytes()
-    lines = write_lines(tmp_path / "lines", ["0123", "3210", "2031", "1302"] * 3)
+    lines = write_lines(tmp_path / "lines", ["0123", "3210", "2031", "1302"] * 3, groups=6)
     assert inkmote.train(out=folder, data=[lines], minutes=0.005).minutes > 0.5
     assert inkmote.Reader(folder).read(LINE).text == "3102"
 

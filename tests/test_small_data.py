@@ -27,7 +27,7 @@ def test_a_line_has_exactly_eight_views_and_each_still_reads(reader):
 def test_rotation_cuts_off_no_ink():
     turned = view("rotation", PIXELS)
     assert len(turned) > len(PIXELS) + 4
-    assert (255 - turned).sum() == pytest.approx((255 - PIXELS).sum(), rel=0.005)
+    assert (255.0 - turned).sum() == pytest.approx((255.0 - PIXELS).sum(), rel=0.005)
 
 
 def test_validation_lines_are_never_varied():
@@ -50,7 +50,7 @@ def test_the_v11_recipe_has_the_published_shape_and_exports(tmp_path):
     assert (recipe.height, recipe.channels, recipe.network.lstm) == (96, 2, (256, 256))
     optimizer = make_optimizer(recipe.training)
     assert (type(optimizer).__name__, optimizer.global_clipnorm) == ("AdamW", 5)
-    lines = write_lines(tmp_path / "lines", ["da", "na", "ba", "ka"])
+    lines = write_lines(tmp_path / "lines", ["da", "na", "ba", "ka"], groups=4)
     model = tmp_path / "model"
     result = inkmote.train("ajami-v11", out=model, data=[lines], real_share=1, minutes=0.01)
     assert result.lines > 0

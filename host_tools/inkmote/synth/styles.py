@@ -183,7 +183,7 @@ def _sign(dice: Dice, face: Face, text: str) -> Pixels:
         perspective=dice.gauss(0, 0.12) * dice.chance(0.4),
         curve=dice.gauss(0, 0.4) * dice.chance(0.14),
         neighbours=0.15,
-        beside=0.08,
+        beside=0.04,
         rules=0.06,
     )
     ink = _ink(

@@ -109,6 +109,9 @@ class Writer:
             text = self._excerpt(length)
         else:
             text = self._join(length, self._punctuated_word)
+        # Or a thin first letter would pass for a scrap of a neighbour, and a last stop for a speck.
+        text = self.dice.choice("IIIl1") * self.dice.chance(0.05) + text
+        text += "." * (text[-1].isalnum() and self.dice.chance(0.15))
         return self._recase(text, 0.09, 0.07)
 
     def passage(self, length: int) -> str:
