@@ -1,4 +1,4 @@
-/* The serial protocol's messages. docs/protocol.md specifies it. All numbers are little-endian. */
+/* The serial protocol's messages. docs/formats.md specifies it. All numbers are little-endian. */
 #ifndef INKMOTE_PROTOCOL_H
 #define INKMOTE_PROTOCOL_H
 

@@ -1,4 +1,4 @@
-/* The model image, read in place. docs/model-image.md specifies it. Offsets count from its start.
+/* The model image, read in place. docs/formats.md specifies it. Offsets count from its start.
  */
 #ifndef INKMOTE_MODEL_FORMAT_H
 #define INKMOTE_MODEL_FORMAT_H

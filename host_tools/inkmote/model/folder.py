@@ -1,4 +1,4 @@
-"""A model's folder. docs/model-image.md lists what it holds."""
+"""A model's folder. docs/formats.md lists what it holds."""
 
 import json
 from pathlib import Path

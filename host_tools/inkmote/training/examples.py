@@ -1,6 +1,7 @@
 """Turns labelled lines into what the network trains on, and sorts out the user's own lines."""
 
 import itertools
+import logging
 import re
 import zlib
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ from inkmote.lines.datasets import load_dataset
 from inkmote.lines.images import open_grey
 from inkmote.recipe import Recipe
 
+log = logging.getLogger(__name__)
 VALIDATION_SHARE = 0.1
 # The same rule as the C decoder's: in right-to-left text, a number runs against the line.
 NUMBER = re.compile("[0-9٠-٩۰-۹]+([.,:/٫٬][0-9٠-٩۰-۹]+)*")
@@ -48,12 +50,13 @@ class RealLines:
 
 def _usable_lines(recipe: Recipe, data: PathLike, all_problems: list[str]) -> list[Line]:
     dataset, lines = load_dataset(data), []
-    problems = dataset.problems
+    problems, lacking = dataset.problems, set[str]()
     for sample in tqdm(dataset.samples, "checking", unit=" lines", disable=None, leave=False):
         if not sample.text:
             problems.append(f"{sample.path}: its label is empty; write the line's text")
             continue
         if unknown := "".join(sorted(set(sample.text) - set(recipe.alphabet))):
+            lacking.update(unknown)
             problems.append(
                 f"{sample.path}: the alphabet lacks {unknown!r}; "
                 "add that to the recipe or correct the label"
@@ -75,6 +78,8 @@ def _usable_lines(recipe: Recipe, data: PathLike, all_problems: list[str]) -> li
                 "characters; check the label and crop to one line"
             )
     dataset.report_problems()
+    if lacking:
+        log.warning("in all, the recipe's `alphabet` lacks: %s", "".join(sorted(lacking)))
     all_problems += problems
     if not lines:
         raise InkmoteError(f"{data}: no line can be used; correct the files listed above")
