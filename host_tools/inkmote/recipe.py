@@ -16,6 +16,7 @@ Size = Annotated[int, msgspec.Meta(ge=1, le=1024)]
 Extent = Annotated[int, msgspec.Meta(ge=1, le=96)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Weight = Annotated[float, msgspec.Meta(ge=0)]
+Stretch = Annotated[float, msgspec.Meta(ge=0.25, le=4)]
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 StyleName = Literal[
     "print", "scan", "camera", "typewriter", "receipt", "sign", "display", "meter", "blank",
@@ -84,6 +85,7 @@ class Data(Section):
     respell: tuple[Spelling, ...] = ()  # changes the label and the image
     draw_as: tuple[Spelling, ...] = ()  # changes only the image
     written_in: Literal["ajami"] | None = None  # the image's script, if not the label's
+    stretch: tuple[Stretch, Stretch] = (1.0, 1.0)  # the range of a further change of width
     reshape: Share = 0.0  # of lines whose letters are bent into a new face
     invented_words: dict[str, str] = {}  # for a language without text: letters, or syllables
     held_out_text: dict[str, str] = {}  # its held-out sentences, one a line

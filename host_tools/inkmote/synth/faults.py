@@ -41,6 +41,11 @@ def resize(image: Field, factor: float) -> Field:
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA if factor < 1 else cv2.INTER_LINEAR)
 
 
+def stretch(image: Field, factor: float) -> Field:
+    size = max(round(image.shape[1] * factor), 1), len(image)
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+
+
 def reweigh(ink: Field, amount: float) -> Field:
     """Thicken the strokes, or thin them for a negative amount, by about that many pixels."""
     if amount > 0:

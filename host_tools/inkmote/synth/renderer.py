@@ -8,7 +8,7 @@ from pathlib import Path
 from inkmote.errors import InkmoteError
 from inkmote.lines import Line
 from inkmote.recipe import Data, FontGroup, Recipe, Spelling, StyleName
-from inkmote.synth import ajami
+from inkmote.synth import ajami, faults
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import Face, matching_families, pick_face
 from inkmote.synth.language import Language, Split
@@ -71,6 +71,7 @@ class Renderer:
         self._outside_alphabet = re.compile(f"[^{re.escape(recipe.alphabet)}]")
         self._families = _font_groups(data, split)
         self._respell, self._draw_as, self._reshape = data.respell, data.draw_as, data.reshape
+        self._stretch = data.stretch
         self._in_ajami, self._lead = bool(data.written_in), RIGHT_TO_LEFT * recipe.settings.mirrored
         # Held-out lines are never drawn in a face that training saw; validation lines may be.
         self._script_families = {
@@ -88,7 +89,10 @@ class Renderer:
         style = STYLES[style_name]
         face, text, drawn = self._choose(dice, style)
         group = re.sub(r"\W+", "-", face.family)
-        return Line(style.draw(dice, face, self._lead + drawn), text, group, f"{seed}-{style_name}")
+        pixels = faults.stretch(
+            style.draw(dice, face, self._lead + drawn), dice.scale(*self._stretch)
+        )
+        return Line(pixels, text, group, f"{seed}-{style_name}")
 
     def _always_drawn(self, char: str) -> bool:
         """A letter, or a sign that Ajami writes in its own way."""

@@ -312,7 +312,9 @@ STYLES: dict[StyleName, Style] = {
     ),
     "display": Style({Writer.reading: 1}, (4, 8), {"segment": 85, "pixel": 8, "mono": 7}, _display),
     "meter": Style({Writer.counter: 1}, (4, 8), {"segment": 1}, draw_meter),
-    "pen": Style({Writer.passage: 1}, (12, 44), {"handwriting": 55, "common": 20, "text": 25}, _pen),
+    "pen": Style(
+        {Writer.passage: 1}, (12, 44), {"handwriting": 55, "common": 20, "text": 25}, _pen
+    ),
     "manuscript": Style(
         {Writer.passage: 1}, (12, 44), {"handwriting": 25, "common": 55, "text": 20}, _manuscript
     ),
