@@ -16,7 +16,7 @@ from inkmote.synth.faults import Field
 def _relight(dice: Dice, image: Field, strength: float = 1) -> Field:
     middle = image.mean()
     contrast, brightness = dice.scale(0.7, 1.3) ** strength, dice.uniform(-0.12, 0.12) * strength
-    return (image - middle) * contrast + middle + brightness  # type: ignore[no-any-return]
+    return (image - middle) * contrast + middle + brightness
 
 
 def _reweigh(dice: Dice, image: Field) -> Field:
