@@ -83,12 +83,15 @@ static int32_t inked_columns(const inkmote_plan *plan) {
   return plan->placement.columns - 2 * plan->margin;
 }
 
-/* Interpolates between the middles of the strips. The result is Q4. */
-static int32_t level_at(const inkmote_plan *plan, const int16_t *levels, int32_t column) {
+/* Interpolates between the middles of the strips, and goes on `beyond` the outer ones, in Q8 of a
+ * strip. The result is Q4. */
+static int32_t level_at(const inkmote_plan *plan, const int16_t *levels, int32_t column,
+                        int32_t beyond) {
   int32_t position = column * plan->strips * 256 / inked_columns(plan) - 128;
-  position = clamp32(position, 0, (plan->strips - 1) * 256);
-  int32_t strip = position >> 8, next = min32(strip + 1, plan->strips - 1);
-  return (levels[strip] * 256 + (levels[next] - levels[strip]) * (position & 255)) / 16;
+  position = clamp32(position, -beyond, (plan->strips - 1) * 256 + beyond);
+  int32_t strip = max32(min32(position >> 8, plan->strips - 2), 0);
+  int32_t next = min32(strip + 1, plan->strips - 1);
+  return (levels[strip] * 256 + (levels[next] - levels[strip]) * (position - strip * 256)) / 16;
 }
 
 void inkmote_prepare(const inkmote_plan *plan, int32_t first, int32_t count, int8_t *columns) {
@@ -97,8 +100,9 @@ void inkmote_prepare(const inkmote_plan *plan, int32_t first, int32_t count, int
     if (column < 0 || column >= inked_columns(plan)) continue;
     int16_t greys[INKMOTE_MAX_HEIGHT];
     row_range inside = inkmote_sample_column(plan, column, greys);
-    int32_t paper = level_at(plan, plan->paper, column) + 8;
-    int32_t gain = INKMOTE_INK_RANGE * 65536 / level_at(plan, plan->contrast, column);
+    /* Shade deepens up to a line's very end. The contrast is held there, as it must not reach 0. */
+    int32_t paper = level_at(plan, plan->paper, column, 128) + 8;
+    int32_t gain = INKMOTE_INK_RANGE * 65536 / level_at(plan, plan->contrast, column, 0);
     for (int32_t row = inside.first; row < inside.end; row++)
       columns[row] =
           (int8_t)clamp32(INKMOTE_PAPER + ((paper - greys[row]) * gain >> 16), -128, 127);
