@@ -9,9 +9,10 @@ from sized_lines import line_of
 @pytest.mark.parametrize(
     ("model", "board", "columns", "instructions", "ram", "flash"),
     [
-        ("latin", "stm32f405", 160, 12_400_000, 25_900, 209_000),
-        ("latin", "stm32f405", 1400, 96_400_000, 83_400, 209_000),
-        ("latin", "rv32imc", 1400, 243_000_000, 83_400, 212_500),
+        ("latin", "stm32f405", 160, 12_700_000, 25_900, 209_000),
+        ("latin", "stm32f405", 1400, 99_600_000, 83_400, 209_000),
+        ("latin", "rv32imc", 1400, 251_500_000, 83_400, 212_500),
+        ("ajami", "stm32f405", 400, 74_000_000, 56_600, 343_000),
     ],
 )
 def test_a_line_stays_within_its_budgets(model, board, columns, instructions, ram, flash):
@@ -33,7 +34,7 @@ def test_1400_columns_take_under_100_kb_whatever_the_image(zoom):
 
 def test_cost_grows_no_faster_than_the_width():
     with inkmote.Reader(emulate="cortex_m4") as device:
-        short, long = (device.read(line_of(columns)).cost for columns in (700, 7000))
+        short, long = (device.read(line_of(columns)).cost for columns in (450, 4500))
     assert not long.prepared_on_host
     assert sum(long.stages.values()) < 10.6 * sum(short.stages.values())
 

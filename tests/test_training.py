@@ -69,6 +69,21 @@ def test_fine_tuning_to_a_changed_alphabet_keeps_what_was_learnt(tmp_path):
     assert inkmote.Reader(tmp_path / "model").read(draw(SENTENCE)).text == SENTENCE
 
 
+def test_weights_carry_over_to_another_column_stride_but_not_to_another_network(tmp_path):
+    recipe = (ROOT / "models/latin/recipe.toml").read_text(encoding="utf-8")
+    finer = recipe.replace("[4, 4], stride = [2, 2]", "[4, 4], stride = [2, 1]")
+    (tmp_path / "finer.toml").write_text(finer, encoding="utf-8")
+    (tmp_path / "wider.toml").write_text(recipe.replace("lstm = [64]", "lstm = [80]"), "utf-8")
+    options = {"out": tmp_path / "model", "start_from": "latin", "minutes": 0.001}
+    with pytest.raises(inkmote.InkmoteError, match="height, channels or network differ"):
+        inkmote.train(tmp_path / "wider.toml", **options)
+    inkmote.train(tmp_path / "finer.toml", **options)
+    text = "narrow writing takes a finer stride"
+    line = draw(text, 60)
+    narrow = line.resize((line.width * 4 // 10, line.height))
+    assert inkmote.Reader(tmp_path / "model").read(narrow).text == text
+
+
 def test_head_columns_follow_their_characters():
     learnt = {"head.kernel": np.array([[10.0, 11, 12]]), "head.bias": np.array([0.0, 1, 2])}
     fresh = {"head.kernel": np.zeros((1, 4)), "head.bias": np.zeros(4)}

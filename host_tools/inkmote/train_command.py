@@ -47,11 +47,14 @@ class Training(NamedTuple):
 
 
 def _shape(recipe: Recipe) -> tuple[object, ...]:
-    return recipe.height, recipe.channels, replace(recipe.network, dropout=0.0)
+    """What weights depend on. They carry over to another column stride, as to narrower writing."""
+    blocks = [replace(block, stride=(block.stride[0], 1)) for block in recipe.network.conv]
+    return recipe.height, recipe.channels, blocks, recipe.network.lstm
 
 
 def _run_identity(recipe: Recipe) -> tuple[object, ...]:
-    return _shape(recipe), recipe.alphabet, recipe.settings, recipe.training.optimizer
+    network = replace(recipe.network, dropout=0.0)
+    return network, recipe.channels, recipe.alphabet, recipe.settings, recipe.training.optimizer
 
 
 def _check_folder(folder: ModelFolder, recipe: Recipe) -> None:
