@@ -18,7 +18,12 @@ from PIL import Image
 from sized_lines import line_of
 from throughput import training_row
 
-DEVICE_SETS = {"cortex_m4": ("tr-documents", "tr-camera"), "rv32imc": ("tr-camera",)}
+# A board, a set, and the step through its lines.
+DEVICE_RUNS = (
+    ("cortex_m4", "tr-documents", 1),
+    ("cortex_m4", "tr-camera", 1),
+    ("rv32imc", "tr-camera", 5),
+)
 TRACED_LINES = 5
 
 
@@ -26,18 +31,20 @@ def images_of(lines: Path, name: str) -> list[Path]:
     return [sample.path for sample in load_dataset(lines / name / "test").samples]
 
 
-def count_instructions(lines: Path, _: Path) -> None:
+def count_instructions(lines: Path, scratch: Path) -> None:
     print("| Processor | Set | A character | A MAC | Prepare | CNN | LSTM | Head | Decode |")
-    for board, names in DEVICE_SETS.items():
-        for name in names:
-            with inkmote.Reader(emulate=board) as reader:
-                result = inkmote.bench(lines / name / "test", reader).as_json()
-            if result["prepared_on_host"] or result["same_logits"] < result["lines"]:
-                sys.exit(f"{board} did not do all of the work, or not as the host does: {result}")
-            scale = result["per_character"] / result["instructions"]
-            stages = " | ".join(f"{spent * scale:,.0f}" for spent in result["stages"].values())
-            totals = "{per_character:,.0f} | {per_mac:.2f}".format_map(result)
-            print(f"| `{board}` | `{name}` | {totals} | {stages} |", flush=True)
+    for board, name, step in DEVICE_RUNS:
+        samples = load_dataset(lines.resolve() / name / "test").samples[::step]
+        listing = scratch / f"{name}.tsv"
+        listing.write_text("".join(f"{one.path}\t{one.text}\n" for one in samples), "utf-8")
+        with inkmote.Reader(emulate=board) as reader:
+            result = inkmote.bench(listing, reader).as_json()
+        if result["prepared_on_host"] or result["same_logits"] < len(samples):
+            sys.exit(f"{board} did not do all of the work, or not as the host does: {result}")
+        scale = result["per_character"] / result["instructions"]
+        stages = " | ".join(f"{spent * scale:,.0f}" for spent in result["stages"].values())
+        totals = "{per_character:,.0f} | {per_mac:.2f}".format_map(result)
+        print(f"| `{board}` | `{name}` | {totals} | {stages} |", flush=True)
 
 
 def measure_memory(_: Path, __: Path) -> None:

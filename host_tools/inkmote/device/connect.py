@@ -4,11 +4,24 @@ import contextlib
 from collections.abc import Iterator
 
 from serial import SerialBase
+from serial.urlhandler import protocol_socket
 
 from inkmote.core.image import ModelImage
 from inkmote.device.client import Client
 from inkmote.device.emulator import start_emulator
 from inkmote.device.link import Link
+
+
+class _EmulatorPort(protocol_socket.Serial):
+    def __init__(self, url: str) -> None:
+        super().__init__()
+        self.port = url  # given to pyserial's constructor, it would open before QEMU listens
+
+    def close(self) -> None:
+        """Without the 0.3 s that pyserial leaves a server to get ready for another client."""
+        if self.is_open:
+            self.is_open = False
+            self._socket.close()  # type: ignore[attr-defined]
 
 
 @contextlib.contextmanager
@@ -18,6 +31,6 @@ def connect(
     port: str | SerialBase | None = None,
     emulate: str | None = None,
 ) -> Iterator[Client]:
-    place = contextlib.nullcontext(port) if port else start_emulator(str(emulate), image)
-    with place as url, contextlib.closing(Link(url)) as link:
-        yield Client(link, image, allow)
+    with contextlib.ExitStack() as stack:
+        port = port or _EmulatorPort(stack.enter_context(start_emulator(str(emulate), image)))
+        yield Client(stack.enter_context(contextlib.closing(Link(port))), image, allow)
