@@ -59,6 +59,10 @@ static bool trim_margins(const inkmote_view *view, box *ink) {
   while (b.left + 1 < b.right &&
          is_flat(view, (box){b.right - 2, above, min32(b.right + 1, edge), below}, tolerance))
     b.right--;
+  /* Large print keeps as much paper at its ends as small print does, once both are scaled. */
+  int32_t paper = (b.bottom - b.top) / 40;
+  b.left = max32(b.left - paper, 0);
+  b.right = min32(b.right + paper, view->width);
   *ink = b;
   return true;
 }
