@@ -25,16 +25,26 @@ typedef struct {
   int32_t top, bottom;
 } span;
 
-/* The spread of greys in a box, or any value above `enough` once that is passed. */
-static int32_t spread(const inkmote_view *view, box area, int32_t x_stride, int32_t enough) {
+static ALWAYS_INLINE int32_t grey_at(const inkmote_view *view, bool plain, int32_t x, int32_t y) {
+  return plain ? *view_at(view, x, y) : view_grey(view, x, y);
+}
+
+static ALWAYS_INLINE int32_t scan_spread(const inkmote_view *view, bool plain, box area,
+                                         int32_t x_stride, int32_t enough) {
   int32_t low = 255, high = 0;
   for (int32_t y = area.top; y < area.bottom && high - low <= enough; y++)
     for (int32_t x = area.left + y % x_stride; x < area.right; x += x_stride) {
-      int32_t grey = view_grey(view, x, y);
+      int32_t grey = grey_at(view, plain, x, y);
       low = min32(low, grey);
       high = max32(high, grey);
     }
   return high - low;
+}
+
+/* The spread of greys in a box, or any value above `enough` once that is passed. */
+static int32_t spread(const inkmote_view *view, box area, int32_t x_stride, int32_t enough) {
+  return view_is_plain(view) ? scan_spread(view, true, area, x_stride, enough)
+                             : scan_spread(view, false, area, x_stride, enough);
 }
 
 static bool is_flat(const inkmote_view *view, box area, int32_t tolerance) {
@@ -67,6 +77,17 @@ static bool trim_margins(const inkmote_view *view, box *ink) {
   return true;
 }
 
+static ALWAYS_INLINE int32_t row_energy(const inkmote_view *view, bool plain, int32_t y,
+                                        int32_t left, int32_t right, int32_t stride,
+                                        int32_t reach) {
+  int32_t energy = 0;
+  for (int32_t x = left; x < right; x += stride) {
+    int32_t change = grey_at(view, plain, x + reach, y) - grey_at(view, plain, x, y);
+    energy += change * change;
+  }
+  return energy;
+}
+
 static void measure_edges(const inkmote_view *view, box area, edge_grid *grid) {
   int32_t width = area.right - area.left, height = area.bottom - area.top;
   int32_t reach = 1 + height / 48;
@@ -78,12 +99,9 @@ static void measure_edges(const inkmote_view *view, box area, edge_grid *grid) {
     int32_t right = min32(area.left + width * (strip + 1) / INKMOTE_STRIPS, view->width - reach);
     for (int32_t row = 0; row < grid->rows; row++) {
       int32_t y = min32(area.top + row * grid->row_pixels + grid->row_pixels / 2, area.bottom - 1);
-      int32_t energy = 0;
-      for (int32_t x = left; x < right; x += stride) {
-        int32_t change = view_grey(view, x + reach, y) - view_grey(view, x, y);
-        energy += change * change;
-      }
-      grid->cells[strip][row] = energy;
+      grid->cells[strip][row] = view_is_plain(view)
+                                    ? row_energy(view, true, y, left, right, stride, reach)
+                                    : row_energy(view, false, y, left, right, stride, reach);
     }
   }
 }

@@ -24,6 +24,11 @@ static inline int32_t view_grey(const inkmote_view *view, int32_t x, int32_t y) 
   return grey_of(view_at(view, x, y), view->format);
 }
 
+/* Whether the bytes at view_at() are the greys, which lets an inner loop skip view_grey(). */
+static inline bool view_is_plain(const inkmote_view *view) {
+  return view->format == INKMOTE_GREY && !view->image_height;
+}
+
 inkmote_status inkmote_view_of(const inkmote_image *image, bool mirrored, inkmote_view *view);
 
 /* The strip of a page's view that holds a line. */

@@ -53,7 +53,7 @@ BOARDS = {
             uploader=Tool("st-flash", "stlink-tools"),
         ),
         Board(
-            "cortex_m4", 448 * KB, 312 * KB, BARE_CODE,
+            "cortex_m4", 384 * KB, 376 * KB, BARE_CODE,
             compiler=ARM_GCC,
             emulator=ARM_QEMU,
             machine=("-M", "ast1030-evb"),
