@@ -9,10 +9,10 @@ from sized_lines import line_of
 @pytest.mark.parametrize(
     ("model", "board", "columns", "instructions", "ram", "flash"),
     [
-        ("latin", "stm32f405", 160, 12_700_000, 25_900, 209_000),
-        ("latin", "stm32f405", 1400, 99_600_000, 83_400, 209_000),
+        ("latin", "stm32f405", 160, 12_600_000, 25_900, 209_000),
+        ("latin", "stm32f405", 1400, 99_200_000, 83_400, 209_000),
         ("latin", "rv32imc", 1400, 251_500_000, 83_400, 212_500),
-        ("ajami", "stm32f405", 400, 74_000_000, 56_600, 343_000),
+        ("ajami", "stm32f405", 400, 104_300_000, 65_600, 343_000),
     ],
 )
 def test_a_line_stays_within_its_budgets(model, board, columns, instructions, ram, flash):

@@ -109,9 +109,9 @@ def test_a_board_gives_the_hosts_text(unseen):
 
 
 def test_text_is_in_logical_order_and_numbers_come_out_right():
-    line, reader = written("یَا سَیِ شَانُو ١٩٣ دَ سَافٜىٰ"), inkmote.Reader("ajami")
+    line, reader = written("تَا غَ مَاتَا ١٩٣ دَ سَافٜىٰ"), inkmote.Reader("ajami")
     reading = reader.read(line)
-    assert reading.text == reader.read(ImageOps.invert(line)).text == "ya sayi shanu 193 da safe"
+    assert reading.text == reader.read(ImageOps.invert(line)).text == "ta ga mata 193 da safe"
     letters, digits = (
         [char.x for char in reading.chars if char.char.isdigit() == kind] for kind in (False, True)
     )
