@@ -69,10 +69,6 @@ static bool trim_margins(const inkmote_view *view, box *ink) {
   while (b.left + 1 < b.right &&
          is_flat(view, (box){b.right - 2, above, min32(b.right + 1, edge), below}, tolerance))
     b.right--;
-  /* Large print keeps as much paper at its ends as small print does, once both are scaled. */
-  int32_t paper = (b.bottom - b.top) / 40;
-  b.left = max32(b.left - paper, 0);
-  b.right = min32(b.right + paper, view->width);
   *ink = b;
   return true;
 }
@@ -221,6 +217,14 @@ static inkmote_band find_band(const inkmote_view *view, box area, edge_grid *gri
   };
 }
 
+/* Large print keeps as much paper at its ends as small print does, once both are scaled. */
+static void keep_paper(const inkmote_view *view, int32_t ink_rows, inkmote_band *band) {
+  int32_t paper = ink_rows / 40, before = min32(paper, band->left);
+  band->left -= before;
+  band->top -= (int32_t)((int64_t)band->slope * before >> 8);
+  band->right = min32(band->right + paper, view->width);
+}
+
 bool inkmote_locate(const inkmote_view *view, void *scratch, inkmote_band *band) {
   box area = {0, 0, view->width, view->height};
   if (!trim_margins(view, &area)) return false;
@@ -235,5 +239,6 @@ bool inkmote_locate(const inkmote_view *view, void *scratch, inkmote_band *band)
     area.bottom = bottom;
     *band = find_band(view, area, scratch);
   }
+  keep_paper(view, area.bottom - area.top, band);
   return true;
 }
