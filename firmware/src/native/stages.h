@@ -15,6 +15,14 @@ bool inkmote_native_convolve(const inkmote_reader *reader, const int8_t *tile, b
 size_t inkmote_recur_bytes(const inkmote_layer *layer);
 bool inkmote_native_recur(const inkmote_reader *reader, const inkmote_block *block);
 
+/* out[position][output], for `count` patches that are each one run of the layer's depth, `step`
+ * bytes apart. It may write 3 positions past the last, and read 16 bytes past the last patch. The
+ * scratch is 16-byte aligned, and holds nothing between calls. */
+size_t inkmote_multiply_bytes(const inkmote_layer *layer);
+void inkmote_multiply_patches(const inkmote_model *model, const inkmote_layer *layer,
+                              const int8_t *input, int32_t step, int32_t count, int8_t *out,
+                              void *scratch);
+
 static inline size_t packed_bytes(int32_t depth) {
   return (size_t)padded_depth(depth) * LANES * sizeof(int16_t);
 }
