@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from html.parser import HTMLParser
 
 import numpy as np
@@ -110,3 +111,18 @@ def test_export_replaces_nothing_unasked(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["CMakeLists.txt"]
     assert run_cli("export", "latin", "--out", tmp_path, "--force").returncode == 0
     assert run_cli("info", tmp_path / "inkmote_model.bin").returncode == 0
+
+
+def test_version():
+    version = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["version"]
+    assert run_cli("--version").stdout == f"inkmote {version}\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have only Unicode names")
+def test_a_file_name_that_is_not_utf8_gives_valid_output(line_file, tmp_path):
+    odd = line_file.rename(tmp_path / os.fsdecode("café.png".encode("latin-1")))
+    [result] = json_lines(run_cli("read", "--json", odd).stdout)
+    assert (result["path"], result["text"]) == (str(odd), SENTENCE)
+    odd.with_suffix(".gt.txt").write_text("other")
+    assert run_cli("eval", tmp_path, "--report", tmp_path / "report.html").returncode == 0
+    assert r"caf\udce9.png" in (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -11,6 +11,7 @@ import msgspec
 from inkmote.core.prepare import Settings
 from inkmote.errors import InkmoteError
 from inkmote.files import SHIPPED, PathLike
+from inkmote.model.folder import choose_shipped
 
 Size = Annotated[int, msgspec.Meta(ge=1, le=1024)]
 Extent = Annotated[int, msgspec.Meta(ge=1, le=96)]
@@ -149,9 +150,16 @@ class Recipe(Section):
 
 def find_recipe(name: PathLike) -> Path:
     """A recipe file, from its path, its model folder or the name of a shipped recipe."""
-    for path in (Path(name), Path(name, "recipe.toml"), SHIPPED / "models" / name / "recipe.toml"):
-        if path.is_file():
-            return path
+    own = next(filter(Path.is_file, (Path(name), Path(name, "recipe.toml"))), None)
+
+    def differs_here(folder: Path) -> bool:
+        """Not the copy that `train meter --out meter` makes, so that it can resume."""
+        return own is not None and own.read_bytes() != (folder / "recipe.toml").read_bytes()
+
+    if folder := choose_shipped(name, differs_here):
+        return folder / "recipe.toml"
+    if own:
+        return own
     shipped = ", ".join(sorted(path.parent.name for path in SHIPPED.glob("models/*/recipe.toml")))
     raise InkmoteError(f"{name}: no such recipe; give a .toml file or one of: {shipped}")
 

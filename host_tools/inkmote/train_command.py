@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from inkmote.defaults import FINE_TUNING_MINUTES, REAL_SHARE
 from inkmote.errors import InkmoteError
-from inkmote.files import PathLike, write_atomically
+from inkmote.files import PathLike
 from inkmote.lines import Line
 from inkmote.model.folder import ModelFolder, find_model
 from inkmote.quantization.command import (
@@ -19,6 +19,7 @@ from inkmote.quantization.command import (
     Quantization,
     convert,
     prepare_labelled,
+    quantized_files,
     write_model,
 )
 from inkmote.recipe import Recipe, find_recipe, load_recipe
@@ -58,6 +59,7 @@ def _run_identity(recipe: Recipe) -> tuple[object, ...]:
 
 
 def _check_folder(folder: ModelFolder, recipe: Recipe) -> None:
+    folder.refuse_foreign([folder.checkpoint])
     if folder.checkpoint.exists():
         before = load_recipe(folder.recipe)
         if _run_identity(before) != _run_identity(recipe):
@@ -72,6 +74,7 @@ def _check_folder(folder: ModelFolder, recipe: Recipe) -> None:
         )
     elif folder.recipe.exists() and load_recipe(folder.recipe) != recipe:
         raise InkmoteError(f"{folder.recipe} is another recipe; choose another --out")
+    folder.refuse_foreign([folder.curves, *quantized_files(folder, recipe)])
 
 
 def _validation(source: Source, real: list[Line], minutes: float) -> list[Example]:
@@ -154,12 +157,13 @@ def train(
     count = min(CALIBRATION_LINES, 4 * len(validation))
     calibration = [source.line(f"calibration/{number}") for number in range(count)]
 
-    write_atomically(folder.recipe, recipe_file.read_bytes())
+    if not folder.recipe.exists() or load_recipe(folder.recipe) != settings:
+        folder.write({folder.recipe: recipe_file.read_bytes()})
     with contextlib.closing(batches(source, f"steps/{progress.steps}")) as feed:
         cer = trainer.run(feed, validation)
     record = {"minutes": progress.seconds / 60, "lines": progress.lines, "validation_cer": cer}
-    write_atomically(folder.manifest, folder.manifest_with(training=record))
-    write_atomically(folder.path / "curves.png", plot_curves(progress.history))
+    manifest = folder.manifest_with(training=record)
+    folder.write({folder.manifest: manifest, folder.curves: plot_curves(progress.history)})
     lines = prepare_labelled(settings, [(line.pixels, line.text) for line in calibration])
     quantization = write_model(folder, *convert(folder, lines, math.inf))
     return Training(

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import sys
+import warnings
 from collections.abc import Iterator
 
 from inkmote.cli import commands
@@ -45,7 +46,9 @@ def _missing_extra(error: ModuleNotFoundError, command: str, engine: str | None)
 def main(argv: list[str] | None = None) -> int:
     args = make_parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+        # A file name that is not UTF-8 then prints as \udcNN, which JSON also takes.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # a fault that matters gets our own line
     # Reading on the host logs nothing, and these imports would be a third of its time.
     quiet = args.command == "read" and not args.emulate
     try:

@@ -1,12 +1,26 @@
 """The commands' options and help."""
 
 import argparse
+from typing import NoReturn
 
 from inkmote.defaults import DEFAULT_MODEL, FINE_TUNING_MINUTES, MAX_LOSS, REAL_SHARE, SYNTH_COUNT
 
 MODEL_HELP = f"a shipped model, a model folder or an exported image (default: {DEFAULT_MODEL})"
-DATA_HELP = "a folder of image + .gt.txt pairs, an image,text,group CSV, or a path<TAB>text list"
+DATA_HELP = (
+    "a folder of images with their labels, or a label file: an image,text,group CSV, a "
+    "path<TAB>text list, or that of PPOCRLabel, EasyOCR, docTR, ALTO or PAGE"
+)
 RECIPE_HELP = "a recipe file, or one of: latin, kabyle, ajami, arabic, meter, erdem, ajami-v11"
+
+
+class _ShowVersion(argparse.Action):
+    """argparse's own needs the version at once, and finding it would slow every command."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        from importlib.metadata import version
+
+        print("inkmote", version("inkmote"))
+        parser.exit()
 
 
 def _add_reading(parser: argparse.ArgumentParser, engine: bool) -> None:
@@ -51,6 +65,7 @@ def _add_corpus(parser: argparse.ArgumentParser) -> None:
 
 def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("inkmote", description="OCR that runs on a microcontroller.")
+    parser.add_argument("--version", action=_ShowVersion, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     def command(name: str, purpose: str) -> argparse.ArgumentParser:

@@ -9,6 +9,8 @@ from typing import Any
 
 import inkmote
 from inkmote.cli import summaries
+from inkmote.cli.prepared import PreparedFolder
+from inkmote.defaults import SHIPPED_PREFIX
 
 
 def _show(
@@ -36,32 +38,17 @@ def _read(reader: "inkmote.Reader", path: str, is_page: bool) -> dict[str, Any]:
     return _reading_json(page.reading) | {"lines": lines}
 
 
-def _unused_name(path: str, folder: Path, taken: set[str]) -> Path:
-    """Images from different folders may share a name."""
-    name = Path(path).stem
-    while name in taken:
-        name += "_"
-    taken.add(name)
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder / f"{name}.prepared.png"
-
-
 def run_read(args: Namespace) -> bool:
-    failed, saved = False, set[str]()
+    failed, prepared = False, args.save_prepared and PreparedFolder(Path(args.save_prepared))
     with inkmote.Reader(
         args.model, engine=args.engine, allow=args.allow, port=args.port, emulate=args.emulate
     ) as reader:
         for path in args.images:
             try:
-                _show(
-                    args,
-                    {"path": path} | _read(reader, path, args.page),
-                    lambda result: result["text"],
-                )
-                if args.save_prepared:
-                    reader.prepared(path, args.page).save(
-                        _unused_name(path, Path(args.save_prepared), saved)
-                    )
+                result = {"path": path} | _read(reader, path, args.page)
+                if prepared:
+                    prepared.save(reader.prepared(path, args.page), path)
+                _show(args, result, lambda result: result["text"])
             except inkmote.DeviceError:
                 raise
             except inkmote.InkmoteError as error:
@@ -134,19 +121,29 @@ def run_flash(args: Namespace) -> bool:
     return False
 
 
+def _check_report(args: Namespace) -> None:
+    from inkmote.scoring.report import check_report_path
+
+    if args.report is not None:
+        check_report_path(args.report)
+
+
 def _show_evaluation(args: Namespace, evaluation: Any) -> bool:
     _show(args, evaluation.as_json(), summaries.evaluation)
     if args.report:
-        inkmote.write_report(evaluation, args.report, f"{Path(args.model).name} on {args.data}")
+        model = Path(args.model.removeprefix(SHIPPED_PREFIX)).name
+        inkmote.write_report(evaluation, args.report, f"{model} on {args.data}")
     return bool(evaluation.errors)
 
 
 def run_eval(args: Namespace) -> bool:
+    _check_report(args)
     reader = inkmote.Reader(args.model, engine=args.engine, allow=args.allow)
     return _show_evaluation(args, inkmote.evaluate(args.data, reader, ignore=args.ignore))
 
 
 def run_bench(args: Namespace) -> bool:
+    _check_report(args)
     with inkmote.Reader(
         args.model, allow=args.allow, port=args.port, emulate=args.emulate
     ) as reader:

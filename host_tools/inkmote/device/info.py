@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from inkmote.defaults import DEFAULT_MODEL
+from inkmote.defaults import DEFAULT_MODEL, SHIPPED_PREFIX
 from inkmote.device.boards import BOARDS, fit
 from inkmote.files import SHIPPED, PathLike
 from inkmote.model.folder import load_image
@@ -12,7 +12,7 @@ def info(model: PathLike = DEFAULT_MODEL) -> dict[str, Any]:
     image = load_image(model)
     header = image.header
     return {
-        "model": str(model),
+        "model": str(model).removeprefix(SHIPPED_PREFIX),
         "model_bytes": len(image.content),
         "checksum": f"{header.checksum:08x}",
         "format": header.format,

@@ -2,46 +2,23 @@
 
 import csv
 import io
-import logging
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
+from inkmote.lines.samples import Dataset, normalize
+
+__all__ = ["LABEL_SUFFIX", "Dataset", "load_dataset", "normalize", "read_text"]
 
 IMAGE_SUFFIXES = {
     ".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp", ".webp", ".gif", ".pgm", ".pbm", ".ppm",
 }  # fmt: skip
 LABEL_SUFFIX = ".gt.txt"
 QUOTED = re.compile(r'"([^"]|"")*"')
-# Editors slip these into right-to-left text, and they leave no ink.
-DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069]")
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Sample:
-    path: Path
-    text: str
-    group: str
-
-
-@dataclass
-class Dataset:
-    samples: list[Sample] = field(default_factory=list)
-    problems: list[str] = field(default_factory=list)  # one line for each file that cannot be used
-
-    def report_problems(self) -> None:
-        for problem in self.problems:
-            log.warning("skipped %s", problem)
-
-
-def normalize(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", DIRECTION_MARKS.sub("", text)).split())
 
 
 def read_text(path: Path) -> str:
@@ -49,15 +26,6 @@ def read_text(path: Path) -> str:
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise InkmoteError(f"{path}: not UTF-8 text; save it as UTF-8") from error
-
-
-def _sample(path: Path, text: str, group: str = "") -> Sample:
-    """Without a stated group, `GROUP__ITEM.png` names it; any other image is its own."""
-    return Sample(
-        path,
-        normalize(text),
-        group.strip() or (path.name.split("__")[0] if "__" in path.name else str(path)),
-    )
 
 
 def _from_folder(folder: Path) -> Dataset:
@@ -83,7 +51,7 @@ def _from_folder(folder: Path) -> Dataset:
         elif label not in used or stem == image.stem:
             used.add(label)
             try:
-                dataset.samples.append(_sample(image, read_text(label)))
+                dataset.add_line(image, read_text(label))
             except InkmoteError as error:
                 dataset.problems.append(str(error))
     dataset.problems += [
@@ -168,7 +136,7 @@ def _from_file(path: Path) -> Dataset:
                 f"{path}:{number}: no image at {image}; paths start from the list's folder"
             )
         else:
-            dataset.samples.append(_sample(image, text, group))
+            dataset.add_line(image, text, group)
     return dataset
 
 

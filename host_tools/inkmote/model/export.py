@@ -5,8 +5,7 @@ from pathlib import Path
 from inkmote.core.engines import NATIVE, TFLM
 from inkmote.core.image import ModelImage
 from inkmote.defaults import DEFAULT_MODEL
-from inkmote.errors import InkmoteError
-from inkmote.files import PathLike, write_together
+from inkmote.files import PathLike, write_output
 from inkmote.model.folder import load_image
 from inkmote.model.memory import memory_formula
 from inkmote.templates import render
@@ -30,13 +29,12 @@ def library_files(image: ModelImage) -> dict[str, bytes]:
 
 
 def write_unless_taken(out: Path, files: dict[str, bytes], force: bool) -> list[Path]:
-    for name, content in files.items():
-        if not force and (out / name).exists() and (out / name).read_bytes() != content:
-            raise InkmoteError(
-                f"{out / name} exists and differs; "
-                "choose another --out, or add --force to replace it"
-            )
-    write_together({out / name: content for name, content in files.items()})
+    """An export becomes part of the user's project and may be edited, so none counts as ours."""
+    write_output(
+        {out / name: content for name, content in files.items()},
+        lambda _: force,
+        "choose another --out" + ", or add --force to replace it" * (not force),
+    )
     return [out / name for name in files]
 
 

@@ -1,15 +1,21 @@
 """A model's folder. docs/formats.md lists what it holds."""
 
 import json
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from inkmote.core.image import ModelImage
+from inkmote.defaults import SHIPPED_PREFIX
 from inkmote.errors import InkmoteError
-from inkmote.files import SHIPPED, PathLike
+from inkmote.files import SHIPPED, PathLike, refuse_foreign, write_output
 
 FOLDER_FORMAT = 1
 IMAGE_NAME = "model.inkm"
+IMAGE_MAGIC = b"INKM"
+CHECKPOINT_MARK = b"progress.npy"  # a member of the archive
+GRAPH_MARK = b"inkmote "  # the start of a graph's description
+REMEDY = "move it away, or choose another --out"
 
 
 class ModelFolder:
@@ -22,6 +28,43 @@ class ModelFolder:
         self.alphabet = path / "alphabet.json"
         self.graphs = path / "graphs"
         self.image = path / IMAGE_NAME
+        self.curves = path / "curves.png"
+
+    def holds_model(self) -> bool:
+        return self.image.is_file() or self.weights.is_file()
+
+    def _recorded(self) -> set[str]:
+        """The sections of the manifest; none if the file is another program's."""
+        try:
+            manifest = json.loads(self.manifest.read_bytes())
+            return set(manifest) if isinstance(manifest["format"], int) else set()
+        except (OSError, ValueError, TypeError, KeyError):
+            return set()
+
+    def wrote(self, path: Path) -> bool:
+        """Whether inkmote wrote this file: known by its content, or else by the record of the step
+        that writes it. That holds for folders of every release, wherever they are copied."""
+        if not path.is_file():
+            return False
+        if path == self.manifest:
+            return bool(self._recorded())
+        if path == self.image:
+            return _is_image(path) or "quantization" in self._recorded()
+        if path == self.checkpoint:
+            return CHECKPOINT_MARK in path.read_bytes()
+        if path.suffix == ".tflite":
+            return GRAPH_MARK in path.read_bytes()
+        if path in (self.recipe, self.weights):
+            return self.wrote(self.checkpoint)
+        if path == self.curves:
+            return "training" in self._recorded()
+        return "quantization" in self._recorded() or self.wrote(self.image)
+
+    def refuse_foreign(self, paths: Iterable[Path]) -> None:
+        refuse_foreign(paths, self.wrote, REMEDY)
+
+    def write(self, files: Mapping[Path, bytes | str]) -> None:
+        write_output(files, self.wrote, REMEDY)
 
     def read_manifest(self) -> dict[str, Any]:
         if not self.manifest.exists():
@@ -50,16 +93,47 @@ class ModelFolder:
         return ModelImage(self.image.read_bytes(), self.image)
 
 
+def shipped_models() -> list[str]:
+    return sorted(path.parent.name for path in SHIPPED.glob(f"models/*/{IMAGE_NAME}"))
+
+
+def choose_shipped(name: PathLike, differs_here: Callable[[Path], bool]) -> Path | None:
+    """The shipped folder that `name` means, if any; a Path never means one. Where the user's own
+    of that name `differs_here` from that folder, they must choose."""
+    if not isinstance(name, str):
+        return None
+    bare = name.removeprefix(SHIPPED_PREFIX)
+    folder = next((path for path in SHIPPED.glob("models/*") if path.name == bare), None)
+    if folder and bare == name and differs_here(folder):
+        raise InkmoteError(
+            f"{name}: both shipped with inkmote and in this folder; "
+            f"write ./{name} for yours, or {SHIPPED_PREFIX}{name} for the shipped one"
+        )
+    return folder
+
+
+def _is_image(path: Path) -> bool:
+    return path.is_file() and path.read_bytes().startswith(IMAGE_MAGIC)
+
+
+def _shipped_folder(name: PathLike) -> ModelFolder | None:
+    def differs_here(shipped: Path) -> bool:
+        own = Path(name)
+        return (ModelFolder(own).holds_model() or _is_image(own)) and not own.samefile(shipped)
+
+    if str(name).removeprefix(SHIPPED_PREFIX) not in shipped_models():
+        return None
+    folder = choose_shipped(name, differs_here)
+    return ModelFolder(folder, shipped=True) if folder else None
+
+
 def find_model(name: PathLike) -> ModelFolder:
-    """A bare name is a shipped model before it is a folder; write ./latin for the folder."""
-    shipped = sorted(path.parent.name for path in SHIPPED.glob(f"models/*/{IMAGE_NAME}"))
-    folder = (
-        ModelFolder(SHIPPED / "models" / name, True) if name in shipped else ModelFolder(Path(name))
-    )
-    if not (folder.image.is_file() or folder.weights.is_file()):
+    """A shipped model's name, or a folder."""
+    folder = _shipped_folder(name) or ModelFolder(Path(name))
+    if not folder.holds_model():
         raise InkmoteError(
             f"{name}: not a model; "
-            f"give a folder that `inkmote train` wrote, or one of: {', '.join(shipped)}"
+            f"give a folder that `inkmote train` wrote, or one of: {', '.join(shipped_models())}"
         )
     folder.read_manifest()
     return folder
@@ -68,4 +142,6 @@ def find_model(name: PathLike) -> ModelFolder:
 def load_image(name: PathLike) -> ModelImage:
     """From a shipped name, a model folder, or an image file."""
     path = Path(name)
-    return ModelImage(path.read_bytes(), path) if path.is_file() else find_model(name).load_image()
+    if path.is_file() and not _shipped_folder(name):
+        return ModelImage(path.read_bytes(), path)
+    return find_model(name).load_image()

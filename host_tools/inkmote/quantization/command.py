@@ -13,10 +13,12 @@ from inkmote.core.prepare import Prepared, prepare
 from inkmote.core.runner import Runner
 from inkmote.defaults import MAX_LOSS
 from inkmote.errors import InkmoteError
-from inkmote.files import PathLike, write_together
+from inkmote.files import PathLike
+from inkmote.lines.cutting import open_sample
 from inkmote.lines.datasets import load_dataset
 from inkmote.lines.images import open_grey
 from inkmote.lines.metrics import score
+from inkmote.lines.samples import Sample
 from inkmote.model.folder import ModelFolder, find_model
 from inkmote.quantization.calibrate import LayerReport, calibrate, step_names
 from inkmote.quantization.pack import pack
@@ -44,13 +46,14 @@ class Quantization(NamedTuple):
 
 
 def prepare_labelled(recipe: Recipe, lines: list[tuple[Any, str]]) -> Labelled:
-    """Goes on past an image that cannot be used."""
+    """Takes images or samples, and goes on past one that cannot be used."""
     usable = []
     for image, text in lines:
         try:
-            usable.append((prepare(open_grey(image), recipe.settings), text))
+            grey = open_sample(image) if isinstance(image, Sample) else open_grey(image)
+            usable.append((prepare(grey, recipe.settings), text))
         except InkmoteError as error:
-            log.warning("skipped %s", error.about(image))
+            log.warning("skipped %s", image.explain(error) if isinstance(image, Sample) else error)
     if not any(line.width for line, _ in usable):
         raise InkmoteError("every calibration image is blank or unreadable; give lines with text")
     return [(line, text) for line, text in usable if line.width]
@@ -81,16 +84,28 @@ def convert(
     return image, Quantization(reports, len(lines), exact.cer, rounded.cer, len(image.content))
 
 
-def write_model(folder: ModelFolder, image: ModelImage, report: Quantization) -> Quantization:
-    """Reading and exporting use only the image, so it goes last and changes in one step."""
-    names = ["cnn", *step_names(load_recipe(folder.recipe)), "head"]
-    graphs = zip(names, image.graphs(), strict=True)
-    alphabet = json.dumps({"alphabet": image.alphabet}, ensure_ascii=False) + "\n"
-    write_together(
+def _graph_files(folder: ModelFolder, recipe: Recipe) -> list[Path]:
+    return [folder.graphs / f"{name}.tflite" for name in ("cnn", *step_names(recipe), "head")]
+
+
+def quantized_files(folder: ModelFolder, recipe: Recipe) -> list[Path]:
+    """What `write_model` replaces."""
+    return [folder.manifest, *_graph_files(folder, recipe), folder.alphabet, folder.image]
+
+
+def write_model(
+    folder: ModelFolder, image: ModelImage, report: Quantization, source: ModelFolder | None = None
+) -> Quantization:
+    """With the recipe and weights of `source`. The manifest vouches for the other files, so it goes
+    first. Reading and exporting use only the image, so it goes last and changes in one step."""
+    graphs = _graph_files(folder, load_recipe((source or folder).recipe))
+    copies = {folder.recipe: source.recipe, folder.weights: source.weights} if source else {}
+    folder.write(
         {
-            **{folder.graphs / f"{name}.tflite": graph for name, graph in graphs},
-            folder.alphabet: alphabet,
             folder.manifest: folder.manifest_with(quantization=report.as_json()),
+            **{copy: original.read_bytes() for copy, original in copies.items()},
+            **dict(zip(graphs, image.graphs(), strict=True)),
+            folder.alphabet: json.dumps({"alphabet": image.alphabet}, ensure_ascii=False) + "\n",
             folder.image: image.content,
         }
     )
@@ -105,7 +120,8 @@ def calibration_lines(recipe: Recipe, data: PathLike | None, corpus: PathLike | 
     dataset = load_dataset(data)
     dataset.report_problems()
     chosen = random.Random(0).sample(dataset.samples, min(len(dataset.samples), CALIBRATION_LINES))
-    return prepare_labelled(recipe, [(sample.path, sample.text) for sample in chosen])
+    chosen.sort(key=lambda sample: sample.path)  # so that each picture is decoded once
+    return prepare_labelled(recipe, [(sample, sample.text) for sample in chosen])
 
 
 def quantize(
@@ -121,13 +137,8 @@ def quantize(
     target = ModelFolder(Path(out)) if out else source
     if out and (target.weights.exists() or target.image.exists() or target.recipe.exists()):
         raise InkmoteError(f"{out} already holds a model or a recipe; choose another --out")
-    image, report = convert(
-        source, calibration_lines(load_recipe(source.recipe), calibration, corpus), max_loss
-    )
-    if target.shipped:
-        return report
-    if out:
-        write_together(
-            {target.recipe: source.recipe.read_bytes(), target.weights: source.weights.read_bytes()}
-        )
-    return write_model(target, image, report)
+    recipe = load_recipe(source.recipe)
+    if not target.shipped:
+        target.refuse_foreign(quantized_files(target, recipe))
+    image, report = convert(source, calibration_lines(recipe, calibration, corpus), max_loss)
+    return report if target.shipped else write_model(target, image, report, source if out else None)

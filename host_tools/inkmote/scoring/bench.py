@@ -13,8 +13,9 @@ from inkmote.core.runner import Runner
 from inkmote.device.client import Greeting
 from inkmote.errors import DeviceError, InkmoteError
 from inkmote.files import PathLike
+from inkmote.lines.cutting import open_sample
 from inkmote.lines.datasets import load_dataset
-from inkmote.lines.images import open_grey
+from inkmote.lines.samples import Sample
 from inkmote.model.folder import load_image
 from inkmote.reader import Reader
 from inkmote.scoring.evaluate import Evaluation, read_all
@@ -54,8 +55,8 @@ def bench(data: PathLike, reader: Reader, *, ignore: Collection[str] = ()) -> Ev
     journal = Journal((Path(data).resolve(), reader.device, reader.allow))
     agreement = Counter({"same_text": 0, "same_logits": 0, "resumed": 0})
 
-    def read(path: Path) -> Reading:
-        grey = open_grey(path)
+    def read(sample: Sample) -> Reading:
+        grey = open_sample(sample)
         key = hashlib.sha256(repr(grey.size).encode() + grey.tobytes()).hexdigest()
         if reading := journal.readings.get(key):
             agreement["resumed"] += 1
@@ -65,7 +66,9 @@ def bench(data: PathLike, reader: Reader, *, ignore: Collection[str] = ()) -> Ev
         agreement["same_text"] += reading.text == expected.text
         agreement["same_logits"] += reading.logits_checksum == expected.logits_checksum
         if reading.text != expected.text:
-            log.warning("%s: the device read %r and the host %r", path, reading.text, expected.text)
+            log.warning(
+                "%s: the device read %r and the host %r", sample.name, reading.text, expected.text
+            )
         return reading
 
     if journal.readings:

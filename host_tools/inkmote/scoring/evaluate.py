@@ -11,8 +11,10 @@ from tqdm import tqdm
 from inkmote.core.decoding import Reading
 from inkmote.errors import DeviceError, InkmoteError
 from inkmote.files import PathLike
-from inkmote.lines.datasets import Dataset, load_dataset
+from inkmote.lines.cutting import open_sample
+from inkmote.lines.datasets import load_dataset
 from inkmote.lines.metrics import Scores, comparable, score
+from inkmote.lines.samples import Dataset, Sample
 from inkmote.reader import Reader
 
 IGNORABLE = ("case", "spaces", "quotes", "punctuation")
@@ -22,10 +24,14 @@ log = logging.getLogger(__name__)
 class Row(NamedTuple):
     """`label` and `text` are as compared. A line that could not be read counts as empty."""
 
-    path: Path
+    sample: Sample
     label: str
     text: str
     reading: Reading | None
+
+    @property
+    def path(self) -> Path:
+        return self.sample.path
 
 
 @dataclass
@@ -46,7 +52,7 @@ class Evaluation:
 
 
 def read_all(
-    dataset: Dataset, read: Callable[[Path], Reading], ignore: Collection[str]
+    dataset: Dataset, read: Callable[[Sample], Reading], ignore: Collection[str]
 ) -> Evaluation:
     if unknown := set(ignore) - set(IGNORABLE):
         raise InkmoteError(
@@ -57,14 +63,14 @@ def read_all(
     for sample in tqdm(dataset.samples, "reading", unit=" lines", disable=None, leave=False):
         reading = None
         try:
-            reading = read(sample.path)
+            reading = read(sample)
         except DeviceError:
             raise
         except InkmoteError as error:
-            evaluation.errors.append(error.about(sample.path))
+            evaluation.errors.append(sample.explain(error))
             log.warning(evaluation.errors[-1])
         text = comparable(reading.text, ignore) if reading else ""
-        evaluation.rows.append(Row(sample.path, comparable(sample.text, ignore), text, reading))
+        evaluation.rows.append(Row(sample, comparable(sample.text, ignore), text, reading))
     return evaluation
 
 
@@ -72,4 +78,5 @@ def evaluate(
     data: PathLike, reader: Reader | None = None, *, ignore: Collection[str] = ()
 ) -> Evaluation:
     """`ignore` may hold "case", "spaces", "quotes" and "punctuation"."""
-    return read_all(load_dataset(data), (reader or Reader()).read, ignore)
+    read = (reader or Reader()).read
+    return read_all(load_dataset(data), lambda sample: read(open_sample(sample)), ignore)

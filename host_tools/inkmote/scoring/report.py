@@ -2,20 +2,34 @@
 
 import base64
 import io
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
 from rapidfuzz.distance import Levenshtein
 
-from inkmote.files import PathLike, write_atomically
-from inkmote.lines.images import open_grey
+from inkmote.files import PathLike, refuse_foreign, write_output
+from inkmote.lines.cutting import open_sample
 from inkmote.lines.metrics import score
 from inkmote.scoring.evaluate import Evaluation, Row
 from inkmote.templates import render
 
 WORST_LINES, CONFUSIONS = 50, 30
 THRESHOLDS = (0, 0.2, 0.5, 0.8, 0.9, 0.95, 0.99)
+# How the reports of every release begin.
+OPENING = re.compile(rb"<!doctype html>.*</h1>\s*<p>\d+ lines: CER [\d.]+%, WER ", re.DOTALL)
+REMEDY = "give --report a new file's name, such as report.html"
+
+
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return bool(OPENING.match(file.read(2**16)))
+
+
+def check_report_path(path: PathLike) -> None:
+    """For callers to ask before an evaluation, which may take long."""
+    refuse_foreign([Path(path)], _is_report, REMEDY)
 
 
 def _differences(row: Row) -> list[tuple[bool, str, str]]:
@@ -30,8 +44,8 @@ def _differences(row: Row) -> list[tuple[bool, str, str]]:
     ]
 
 
-def _picture(path: Path) -> str:
-    grey, content = open_grey(path), io.BytesIO()
+def _picture(row: Row) -> str:
+    grey, content = open_sample(row.sample), io.BytesIO()
     grey.thumbnail((1600, 64))
     grey.save(content, "PNG")
     return base64.b64encode(content.getvalue()).decode()
@@ -60,10 +74,10 @@ def write_report(evaluation: Evaluation, path: PathLike, title: str = "inkmote")
         title=title,
         evaluation=evaluation,
         worst=[
-            (row, _picture(row.path) if row.reading else None, _differences(row))
+            (row, _picture(row) if row.reading else None, _differences(row))
             for row in wrong[:WORST_LINES]
         ],
         confusions=confusions.most_common(CONFUSIONS),
         thresholds=by_confidence(evaluation.rows),
     )
-    write_atomically(Path(path), page)
+    write_output({Path(path): page}, _is_report, REMEDY)

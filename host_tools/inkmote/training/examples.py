@@ -15,6 +15,7 @@ from inkmote.core.prepare import Prepared, frame_count, prepare
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 from inkmote.lines import Line
+from inkmote.lines.cutting import open_sample
 from inkmote.lines.datasets import load_dataset
 from inkmote.lines.images import open_grey
 from inkmote.recipe import Recipe
@@ -53,28 +54,26 @@ def _usable_lines(recipe: Recipe, data: PathLike, all_problems: list[str]) -> li
     problems, lacking = dataset.problems, set[str]()
     for sample in tqdm(dataset.samples, "checking", unit=" lines", disable=None, leave=False):
         if not sample.text:
-            problems.append(f"{sample.path}: its label is empty; write the line's text")
+            problems.append(f"{sample.name}: its label is empty; write the line's text")
             continue
         if unknown := "".join(sorted(set(sample.text) - set(recipe.alphabet))):
             lacking.update(unknown)
             problems.append(
-                f"{sample.path}: the alphabet lacks {unknown!r}; "
+                f"{sample.name}: the alphabet lacks {unknown!r}; "
                 "add that to the recipe or correct the label"
             )
             continue
         try:
-            line = Line(
-                np.asarray(open_grey(sample.path)), sample.text, sample.group, str(sample.path)
-            )
+            line = Line(np.asarray(open_sample(sample)), sample.text, sample.group, sample.name)
             fits = make_example(recipe, line)
         except InkmoteError as error:
-            problems.append(error.about(sample.path))
+            problems.append(sample.explain(error))
             continue
         if fits:
             lines.append(line)
         else:
             problems.append(
-                f"{sample.path}: the image is blank, or too narrow for its {len(line.text)} "
+                f"{sample.name}: the image is blank, or too narrow for its {len(line.text)} "
                 "characters; check the label and crop to one line"
             )
     dataset.report_problems()
