@@ -1,7 +1,8 @@
+import json
 import unicodedata
 
 import pytest
-from helpers import draw
+from helpers import draw, write_lines
 from inkmote import InkmoteError
 from inkmote.lines.datasets import load_dataset
 from inkmote.lines.metrics import comparable, score
@@ -91,3 +92,88 @@ def test_scores():
 def test_a_marked_letter_counts_only_at_its_own_position():
     assert score([("aḍad", "adaḍ")])[5:] == (0, 0, 0)
     assert score([("ḍaṛa", "xḍara")])[5:] == (1, 0.5, pytest.approx(2 / 3))
+
+
+def read(folder, content, name="labels", encoding="utf-8"):
+    (folder / name).write_text(content, encoding=encoding)
+    dataset = load_dataset(folder / name)
+    return [sample.text for sample in dataset.samples], dataset.problems
+
+
+def test_linked_folders_count_once_and_hidden_ones_never(tmp_path):
+    root = write_lines(tmp_path / "data", ["own"])
+    write_lines(root / ".ipynb_checkpoints", ["stale"])
+    write_lines(tmp_path / "elsewhere", ["linked", "too"])
+    write_lines(tmp_path / "test", ["held out"])
+    links = {"a": "../elsewhere", "b": "../elsewhere", "loop": ".", "up": "..", "gone": "../moved"}
+    for name, target in links.items():
+        (root / name).symlink_to(target)
+    dataset = load_dataset(root)
+    assert [sample.text for sample in dataset.samples] == ["linked", "too", "own"]
+    [problem] = dataset.problems
+    assert "gone: a link that leads nowhere" in problem
+    assert len(load_dataset(root / ".ipynb_checkpoints").samples) == 1
+
+
+@pytest.mark.parametrize("header", ["", "image\ttext\n"])
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"Yes," he said', "no", "maybe"],
+        ['"It began', "and went on", 'and ended."'],
+        ['"never closed', "b", "c"],
+        ['"Yes"', '"a, b"', '5" disk'],
+        ['"Yes"', "b", "c"],
+        ["video, image, text, audio", "image;text", "c"],
+    ],
+)
+def test_a_label_between_tabs_is_taken_as_it_stands(folder, header, texts):
+    rows = "".join(f"sub/{number}.png\t{text}\n" for number, text in enumerate(texts))
+    assert read(folder, header + rows) == (texts, [])
+
+
+def test_quote_marks_that_may_be_a_spreadsheets_get_a_message(folder):
+    texts, [problem] = read(folder, 'image\ttext\nsub/0.png\t"a, b"\nsub/1.png\tc\n')
+    assert texts == ["c"]
+    assert 'labels:2: the quote marks of "a, b" may be text or a spreadsheet\'s' in problem
+
+
+def test_a_stray_quote_mark_in_a_csv_swallows_no_rows(folder):
+    with pytest.raises(InkmoteError, match="labels:2: a quote mark here takes in the next rows"):
+        read(folder, 'image,text\nsub/0.png,"It began\nsub/1.png,and ended"\n')
+    assert read(folder, 'image,text\nsub/0.png,"one\ncell"\n') == (["one cell"], [])
+
+
+@pytest.mark.parametrize("first", ["a.avif\tone", "a.dib\tone", "a.avif one", "a b.PNG  one"])
+def test_a_first_row_is_never_taken_for_a_title(folder, first):
+    for name in ("a.avif", "a.dib", "a b.PNG"):
+        (folder / name).touch()
+    assert read(folder, f"Scans, v1.2\tMay\n{first}\nsub/0.png\ttwo\n") == (["one", "two"], [])
+
+
+@pytest.mark.parametrize(
+    ("content", "encoding"),
+    [
+        ("filename,words\n" + LIST.replace("\t", ","), "utf-8"),
+        (CSV.replace("image,text,group", "filename,words").replace(",x", "")[:-3], "utf-8"),
+        (LIST.replace("\t", " "), "utf-8"),
+        ("image\ttext\r\n" + LIST.replace(TEXTS[2], '"a, ""b""; ğ"'), "utf-16"),
+        ("\ufeff" + CSV, "utf-16-be"),
+    ],
+)
+def test_the_lists_of_other_tools(folder, content, encoding):
+    assert read(folder, content, encoding=encoding) == (TEXTS, [])
+
+
+def test_doctr_and_easyocr_folders(folder):
+    (folder / "sub").rename(folder / "images")
+    labels = json.dumps({f"{number}.png": text for number, text in enumerate(TEXTS)})
+    assert read(folder, labels, "labels.json") == (TEXTS, [])
+    assert [sample.text for sample in load_dataset(folder).samples] == TEXTS
+    (folder / "images/labels.csv").write_text("filename,words\n0.png,a\n1.png,b, c\n")
+    (folder / "images/0.gt.txt").write_text("beside")
+    dataset = load_dataset(folder / "images")
+    assert [sample.text for sample in dataset.samples] == ["beside", "b, c"]
+    assert ["2.png: no label" in problem for problem in dataset.problems] == [True]
+    with pytest.raises(InkmoteError, match="does not give a text for each"):
+        read(folder, '{"0.png": {"polygons": []}}', "labels.json")

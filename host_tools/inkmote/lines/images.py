@@ -6,7 +6,7 @@ import struct
 from collections.abc import Generator, Iterator
 from typing import Any
 
-from PIL import Image, ImageChops, ImageOps, ImageStat, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageChops, ImageOps, ImageStat, UnidentifiedImageError
 
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
@@ -18,6 +18,7 @@ MAX_PAGES = 1000
 # Their further frames are previews, depth maps or layers of the one picture.
 ONE_PAGE_FORMATS = ("MPO", "PSD")
 TIFF_SUBFILE_TYPE, TIFF_THUMBNAIL_OR_MASK = 254, 0b101
+ON_ITS_SIDE = (5, 6, 7, 8)  # EXIF orientations
 LUMA = (0.299, 0.587, 0.114)
 # Pillow turns these into its own error only for a file's first frame.
 DECODER_FAULTS = (OSError, SyntaxError, ValueError, EOFError, LookupError, TypeError, struct.error)
@@ -118,6 +119,8 @@ def _open_file(path: PathLike) -> Iterator[tuple[Image.Image, list[int]]]:
     with contextlib.ExitStack() as stack:
         with _explaining_faults(path):
             image = stack.enter_context(Image.open(path))
+            if image.format == "TIFF":
+                image.filename = ""  # else Pillow maps the file, which garbles a turned picture
             frames = _page_frames(image, path)
         yield image, frames
 
@@ -125,6 +128,14 @@ def _open_file(path: PathLike) -> Iterator[tuple[Image.Image, list[int]]]:
 def count_pages(path: PathLike) -> int:
     with _open_file(path) as (_, frames):
         return len(frames)
+
+
+def picture_size(path: PathLike) -> tuple[int, int]:
+    """As `open_grey` would give it."""
+    with _open_file(path) as (image, _), _explaining_faults(path):
+        # Pillow has turned a TIFF's size already.
+        orientation = image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation)
+        return (image.height, image.width) if orientation in ON_ITS_SIDE else image.size
 
 
 def open_pages(source: ImageSource) -> Generator[Image.Image, None, None]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
-from inkmote.lines.datasets import normalize
+from inkmote.lines.samples import normalize
 
 PLAIN_MARKS = str.maketrans("’‘“”–—", "''\"\"--")
 

@@ -1,8 +1,10 @@
 """What label files hold, whatever their format: lines, and boxes on whole pictures."""
 
+import contextlib
 import logging
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -74,6 +76,14 @@ class Dataset:
         group = group.strip() or _group_of(path)
         self.pictures.append(Picture(path, boxes, group))
         self.samples += [Sample(path, text, group, corners) for text, corners in boxes if text]
+
+    @contextlib.contextmanager
+    def noting_problems(self) -> Iterator[None]:
+        """One faulty label does not cost the others."""
+        try:
+            yield
+        except InkmoteError as error:
+            self.problems.append(str(error))
 
     def report_problems(self) -> None:
         for problem in self.problems:
