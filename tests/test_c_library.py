@@ -1,11 +1,14 @@
 """The C code under the sanitizers, as a user's firmware would link it."""
 
 import os
+import re
+import shutil
 import subprocess
 
 import inkmote
 import pytest
-from helpers import ROOT, compile_c
+from helpers import ROOT, compile_c, draw
+from PIL import Image
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "3000"))
 
@@ -23,6 +26,25 @@ def test_the_example_reads_with_the_exported_array(tmp_path):
         tmp_path / "example", *sources, include=[tmp_path, ROOT / "firmware/examples"]
     )
     assert run(program) == "42\n"
+
+
+def test_the_camera_example_reads_the_present_scene(tmp_path):
+    inkmote.export("latin", out=tmp_path)
+    sources = ROOT / "tests/c/run_camera.cpp", tmp_path / "inkmote_model.c"
+    include = [tmp_path, ROOT / "firmware/examples", ROOT / "tests/c"]
+    program, scenes = compile_c(tmp_path / "camera", *sources, include=include), b""
+    for text in ("4711", "2058"):
+        scene = Image.new("L", (320, 240), 255)
+        scene.paste(draw(text), (100, 100))
+        scenes += scene.tobytes()
+    assert subprocess.check_output([program], input=scenes) == b"4711\n2058\n"
+
+
+def test_the_documented_command_compiles_every_source_in_a_plain_shell(tmp_path):
+    [command] = re.findall(r"`(cc -c .*?)`", (ROOT / "docs/c-api.md").read_text(encoding="utf-8"))
+    sources = shutil.copytree(ROOT / "firmware/src", tmp_path / "src")
+    subprocess.run(["sh", "-c", command], cwd=tmp_path, check=True)
+    assert len(list(tmp_path.glob("*.o"))) == len(list(sources.rglob("*.c")))
 
 
 @pytest.mark.parametrize(

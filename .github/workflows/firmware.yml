@@ -14,6 +14,7 @@ jobs:
           - board: stm32f405
             packages: gcc-arm-none-eabi libnewlib-arm-none-eabi
           - board: cortex_m4
+            packages: gcc-arm-none-eabi libnewlib-arm-none-eabi
           - board: rv32imc
             packages: gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf
     steps:

@@ -1,11 +1,5 @@
 // Runs the read_buffer sketch on the host, and checks the exported header's sizes.
-#include <cstdio>
-
-struct {
-  void begin(int) {}
-  void println(const char *text) { std::puts(text); }
-} Serial;
-
+#include "arduino.h"
 #include "read_buffer/read_buffer.ino"
 
 int main() {

@@ -45,6 +45,8 @@ void setup() {
 
 void loop() {
   delay(1000);
+  // The driver refilled its buffer as soon as it got it back, so that frame is a second old.
+  if (camera_fb_t *stale = esp_camera_fb_get()) esp_camera_fb_return(stale);
   camera_fb_t *frame = esp_camera_fb_get();
   if (!frame) return;
   int32_t width = frame->width, height = frame->height;

@@ -21,6 +21,7 @@ void draw() {
 
 void setup() {
   Serial.begin(115200);
+  while (!Serial) delay(10);  // native USB drops what is printed before a monitor opens it
   draw();
 
   inkmote_image image = {&pixels[0][0], WIDTH, HEIGHT, WIDTH, INKMOTE_GREY};

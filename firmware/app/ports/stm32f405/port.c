@@ -26,6 +26,7 @@
 #define SCB_AIRCR REGISTER(0xE000ED0C)
 #define SCB_CPACR REGISTER(0xE000ED88)
 #define DEMCR REGISTER(0xE000EDFC)
+#define DBGMCU_CR REGISTER(0xE0042004)
 #define DWT_CTRL REGISTER(0xE0001000)
 #define DWT_CYCCNT REGISTER(0xE0001004)
 
@@ -44,6 +45,7 @@ enum {
   TX_EMPTY = 1 << 7,
   USART_ON = 1 << 13 | 1 << 5 | 1 << 3 | 1 << 2, /* UE, RXNEIE, TE, RE */
   USART1_IRQ_BIT = 1 << (37 - 32),
+  DBG_SLEEP = 1,
 };
 
 static volatile uint32_t *counter;
@@ -115,6 +117,7 @@ void port_write(const uint8_t *bytes, size_t count) {
 void reset(void) {
   SCB_CPACR |= 15 << 20; /* the FPU, for builds that use it */
   __asm__ volatile("dsb\n isb");
+  DBGMCU_CR |= DBG_SLEEP; /* or a probe could not attach while port_read() sleeps */
   port_board board = runtime_start("stm32f405");
   board.clock_hz = start_clock();
   start_uart(board.clock_hz == PLL_HZ ? PLL_HZ / 2 : HSI_HZ);
