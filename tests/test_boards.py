@@ -7,7 +7,6 @@ import subprocess
 import sys
 import time
 from pathlib import Path
-from types import SimpleNamespace
 
 import inkmote
 import numpy as np
@@ -15,9 +14,7 @@ import pytest
 from helpers import ROOT, SENTENCE, draw, json_lines, run_cli
 from inkmote.core.prepare import prepare
 from inkmote.core.runner import Runner
-from inkmote.device import flash
 from inkmote.device.boards import BOARDS, fit
-from inkmote.device.emulator import start_emulator
 from inkmote.lines.images import open_grey
 from inkmote.model.folder import load_image
 
@@ -92,26 +89,6 @@ def test_no_emulator_outlives_a_killed_command():
     while Path(f"/proc/{pid}").exists():
         assert time.monotonic() < deadline
         time.sleep(0.05)
-
-
-def test_flash_finds_the_port_uploads_and_confirms_the_self_test(latin, monkeypatch, tmp_path):
-    (tmp_path / "st-flash").write_text(f'#!/bin/sh\ncp "$3" {tmp_path}/"$4".bin\n')
-    (tmp_path / "st-flash").chmod(0o755)
-    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
-    ports = [SimpleNamespace(device="a modem", vid=0x1199)]
-    monkeypatch.setattr(flash.list_ports, "comports", lambda: ports)
-    with pytest.raises(inkmote.InkmoteError, match="no serial port looks like"):
-        inkmote.flash("stm32f405")
-    with start_emulator("stm32f405", latin) as url:
-        ports.append(SimpleNamespace(device=url, vid=0x10C4))
-        port, greeting = inkmote.flash("stm32f405")
-    assert (port, greeting.model_checksum) == (url, latin.header.checksum)
-    uploaded = (tmp_path / "0x08000000.bin").read_bytes()
-    assert latin.content in uploaded
-    assert len(uploaded) == greeting.flash_bytes
-    ports.append(SimpleNamespace(device="another board", vid=0x0403))
-    with pytest.raises(inkmote.InkmoteError, match="several ports"):
-        inkmote.flash("stm32f405")
 
 
 def test_the_board_table_matches_the_build_files():

@@ -161,6 +161,11 @@ def make_parser() -> argparse.ArgumentParser:
     flash.add_argument("--model", default=DEFAULT_MODEL, help=MODEL_HELP)
     flash.add_argument("--port", help="default: the one port that looks like the board's")
     flash.add_argument(
+        "--probe",
+        metavar="SERIAL",
+        help="the ST-LINK that flashes an STM32 (default: that of the port, or the only one)",
+    )
+    flash.add_argument(
         "--engine", choices=("tflm", "native"), help="default: tflm where the board has it"
     )
 

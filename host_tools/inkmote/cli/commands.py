@@ -115,7 +115,9 @@ def run_export(args: Namespace) -> bool:
 
 
 def run_flash(args: Namespace) -> bool:
-    port, greeting = inkmote.flash(args.board, model=args.model, port=args.port, engine=args.engine)
+    port, greeting = inkmote.flash(
+        args.board, model=args.model, port=args.port, engine=args.engine, probe=args.probe
+    )
     summary = "{board} ({engine}) passed its self-test; read with --port {port}"
     _show(args, {"port": port} | greeting._asdict(), summary.format_map)
     return False

@@ -8,10 +8,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from inkmote.core.image import ModelImage
 from inkmote.device.boards import Board, Tool, require_fit
+from inkmote.device.project import place_project, update_project
+from inkmote.device.transcript import failure_cause
 from inkmote.errors import InkmoteError
 from inkmote.files import SHIPPED, cache_folder, write_atomically
 from inkmote.model.export import library_files
@@ -70,15 +73,13 @@ class Firmware:
         digest = hashlib.sha256(image.content + repr(self._sources).encode()).hexdigest()[:12]
         self._stem = cache_folder() / "firmware" / f"{board.name}-{engine}-{digest}"
 
-    def run_platformio(self, project: Path, *arguments: str) -> None:
-        board, environment = self._board, dict(os.environ)
+    def run_platformio(self, project: Path, *arguments: str, **settings: str) -> None:
+        board, environment = self._board, os.environ | settings
         model = {
             f"{MODEL_FOLDER}/{name}": content
             for name, content in library_files(self._image).items()
         }
-        for name, content in (self._sources | model).items():
-            if not (project / name).is_file() or (project / name).read_bytes() != content:
-                write_atomically(project / name, content)
+        update_project(project, self._sources | model)
         if board.compiler:
             require(board.compiler)
             environment |= offline_environment(project / ".core")
@@ -87,6 +88,7 @@ class Firmware:
         log.info("building the firmware for %s", board.name)
         command = [sys.executable, "-m", "platformio", "run", "-e", board.name, *arguments]
         transcript = self._stem.with_suffix(".log")
+        transcript.parent.mkdir(parents=True, exist_ok=True)
         with transcript.open("wb") as output:
             failed = subprocess.run(
                 command,
@@ -97,23 +99,14 @@ class Firmware:
                 stderr=subprocess.STDOUT,
             ).returncode
         if failed:
-            lines = transcript.read_text(errors="replace").strip().splitlines() or [""]
-            cause = next(
-                (
-                    line
-                    for line in lines
-                    if "error" in line.lower() and "-Werror" not in line.split()
-                ),
-                lines[-1],
-            )
+            cause = failure_cause(transcript.read_text(errors="replace"))
             raise InkmoteError(
-                f"PlatformIO failed for {board.name} ({cause.strip()[:200]}); see {transcript}"
+                f"PlatformIO failed for {board.name} ({cause[:300]}); see {transcript}"
             )
 
     def elf(self) -> Path:
         elf = self._stem.with_suffix(".elf")
         if not elf.exists():
-            elf.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory() as project:
                 self.run_platformio(Path(project))
                 write_atomically(
@@ -121,9 +114,11 @@ class Firmware:
                 )
         return elf
 
-    def upload(self, port: str) -> None:
-        if self._board.uploader:
-            require(self._board.uploader)
+    def upload(self, port: str, flags: Sequence[str] = ()) -> None:
+        """`flags` go to the board's uploader."""
         # An SDK takes minutes to compile, so its project is kept from one model to the next.
-        project = self._stem.with_name(f"{self._board.name}-{self._engine}")
-        self.run_platformio(project, "--target", "upload", "--upload-port", port)
+        kept = self._stem.with_name(f"{self._board.name}-{self._engine}")
+        project, settings = place_project(kept, self._board.name)
+        if flags:
+            settings["PLATFORMIO_UPLOAD_FLAGS"] = "\n".join(flags)
+        self.run_platformio(project, "--target", "upload", "--upload-port", port, **settings)

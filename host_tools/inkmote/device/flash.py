@@ -7,6 +7,7 @@ from inkmote.device.boards import Board, find_board
 from inkmote.device.build import Firmware
 from inkmote.device.client import Greeting
 from inkmote.device.connect import connect
+from inkmote.device.probes import upload_flags
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 from inkmote.model.folder import load_image
@@ -33,8 +34,10 @@ def flash(
     model: PathLike = DEFAULT_MODEL,
     port: str | None = None,
     engine: str | None = None,
+    probe: str | None = None,
 ) -> tuple[str, Greeting]:
-    """Returns the port, and the greeting of the board that passed its self-test on it."""
+    """Returns the port, and the greeting of the board that passed its self-test on it.
+    `probe` is the serial number of an STM32's ST-LINK, where the port does not tell."""
     target, image = find_board(board), load_image(model)
     if not target.usb_vendors:
         raise InkmoteError(
@@ -42,6 +45,6 @@ def flash(
         )
     firmware = Firmware(image, target, engine or target.engines[0])
     port = port or find_port(target)
-    firmware.upload(port)
+    firmware.upload(port, upload_flags(target, port, probe))
     with connect(image, port=port) as client:
         return port, client.greeting

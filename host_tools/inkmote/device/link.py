@@ -26,9 +26,21 @@ class Link:
         self.name = str(self._port.port)
         self._port.baudrate = lib.LINK_BAUD
         self._port.timeout, self._port.write_timeout = POLL, LONGEST_WAIT
-        # Many boards wire these lines to reset and boot mode.
-        self._port.dtr = self._port.rts = False
+        if self._port.is_open:
+            self._release_lines()
         self._sequence, self._unread = random.getrandbits(32), b""
+
+    def _release_lines(self) -> None:
+        """Many boards wire these to reset and boot mode. RTS without DTR resets an ESP32."""
+        with contextlib.suppress(OSError):  # a pseudo-terminal has no such lines
+            self._port.rts = False
+            self._port.dtr = False
+
+    def _open(self) -> None:
+        """Linux raises both lines on opening, and pyserial would drop DTR first."""
+        self._port.dtr = self._port.rts = True
+        self._port.open()  # type: ignore[attr-defined]
+        self._release_lines()
 
     def close(self) -> None:
         with contextlib.suppress(OSError):
@@ -57,7 +69,7 @@ class Link:
         while (now := time.monotonic()) < deadline:
             try:
                 if not self._port.is_open:
-                    self._port.open()  # type: ignore[attr-defined]
+                    self._open()
                 self._port.write(frame)
                 fault = None
                 if reply := self._await_reply(wait):
