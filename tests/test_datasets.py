@@ -136,6 +136,8 @@ def test_quote_marks_that_may_be_a_spreadsheets_get_a_message(folder):
     texts, [problem] = read(folder, 'image\ttext\nsub/0.png\t"a, b"\nsub/1.png\tc\n')
     assert texts == ["c"]
     assert 'labels:2: the quote marks of "a, b" may be text or a spreadsheet\'s' in problem
+    with pytest.raises(InkmoteError, match="may be text or a spreadsheet's; save it as CSV"):
+        read(folder, 'image\ttext\nsub/0.png\t"a"\nsub/1.png\t"b"\n')
 
 
 def test_a_stray_quote_mark_in_a_csv_swallows_no_rows(folder):
@@ -156,6 +158,7 @@ def test_a_first_row_is_never_taken_for_a_title(folder, first):
     [
         ("filename,words\n" + LIST.replace("\t", ","), "utf-8"),
         (CSV.replace("image,text,group", "filename,words").replace(",x", "")[:-3], "utf-8"),
+        ('filename,words\nsub/0.png,007\nsub/1.png,NA\nsub/2.png,"a,\t""b""; ğ"', "utf-8"),
         (LIST.replace("\t", " "), "utf-8"),
         ("image\ttext\r\n" + LIST.replace(TEXTS[2], '"a, ""b""; ğ"'), "utf-16"),
         ("\ufeff" + CSV, "utf-16-be"),

@@ -42,7 +42,7 @@ class Header(NamedTuple):
 class Quotes(enum.Enum):
     TEXT = enum.auto()
     SYNTAX = enum.auto()
-    UNCLEAR = enum.auto()  # only around commas, where Excel puts them and speech has them too
+    UNCLEAR = enum.auto()  # where spreadsheets put them, though speech has them there too
 
 
 def _find_header(lines: list[str]) -> Header | None:
@@ -61,14 +61,17 @@ def _find_header(lines: list[str]) -> Header | None:
 
 def _judge_quotes(lines: list[str], separator: str) -> Quotes:
     """A program that quotes does so around whole cells, and doubles each mark inside."""
-    cell = re.compile(rf'(?<![^{separator}\n]) *"((?:[^"\t]|"")*+)" *(?![^{separator}\n])')
+    inside = r'[^"\t]' if separator == "\t" else '[^"]'  # or two stray marks would pair up
+    cell = re.compile(rf'(?<![^{separator}\n]) *"((?:{inside}|"")*+)" *(?![^{separator}\n])')
     body = "\n".join(lines)
     quoted = cell.findall(body)
     if not quoted or '"' in cell.sub("", body):
         return Quotes.TEXT
     if any(re.search(rf'["\n]|{IMAGE_SUFFIX}$', text) for text in quoted):
         return Quotes.SYNTAX
-    return Quotes.UNCLEAR if all(re.search("[,;]", text) for text in quoted) else Quotes.TEXT
+    on_every_row = 1 < sum(bool(line.strip()) for line in lines) <= len(quoted)
+    around_commas = all(re.search("[,;]", text) for text in quoted)
+    return Quotes.UNCLEAR if on_every_row or around_commas else Quotes.TEXT
 
 
 def _quoted_cells(
