@@ -73,6 +73,18 @@ def test_train_stops_at_a_foreign_file_before_it_starts(lines, tmp_path, name):
     assert contents(tmp_path) == {tmp_path / name: FOREIGN[name]}
 
 
+def test_train_goes_on_in_its_own_folder_and_leaves_the_users_recipe_there(lines, tmp_path):
+    own = "# my notes\n" + (RELEASED / "recipe.toml").read_text(encoding="utf-8")
+    (tmp_path / "recipe.toml").write_text(own, encoding="utf-8")
+    first, second = (
+        inkmote.train(RELEASED / "recipe.toml", out=tmp_path, data=[lines], minutes=0.001)
+        for _ in range(2)
+    )
+    assert json.loads((tmp_path / "model.json").read_bytes())["training"]["lines"] == second.lines
+    assert second.lines > first.lines
+    assert (tmp_path / "recipe.toml").read_text(encoding="utf-8") == own
+
+
 @pytest.mark.parametrize("name", ["alphabet.json", "graphs/head.tflite", "model.json"])
 def test_a_refused_quantize_leaves_nothing_in_the_way_of_the_next(lines, tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)

@@ -9,7 +9,6 @@ from typing import Any
 
 import inkmote
 from inkmote.cli import summaries
-from inkmote.cli.prepared import PreparedFolder
 from inkmote.defaults import SHIPPED_PREFIX
 
 
@@ -39,7 +38,11 @@ def _read(reader: "inkmote.Reader", path: str, is_page: bool) -> dict[str, Any]:
 
 
 def run_read(args: Namespace) -> bool:
-    failed, prepared = False, args.save_prepared and PreparedFolder(Path(args.save_prepared))
+    failed, prepared = False, None
+    if args.save_prepared:
+        from inkmote.cli.prepared import PreparedFolder
+
+        prepared = PreparedFolder(Path(args.save_prepared))
     with inkmote.Reader(
         args.model, engine=args.engine, allow=args.allow, port=args.port, emulate=args.emulate
     ) as reader:

@@ -10,7 +10,6 @@ from PIL import ExifTags, Image, ImageChops, ImageOps, ImageStat, UnidentifiedIm
 
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
-from inkmote.lines.depth import to_eight_bits
 
 MAX_PIXELS = 80_000_000
 MAX_SIDE = 65535
@@ -53,6 +52,8 @@ def _to_grey(image: Image.Image, name: object) -> Image.Image:
         raise InkmoteError(f"{name}: has no pixels; check how it was cropped")
     image = ImageOps.exif_transpose(image)
     if image.mode in ("I", "F") or image.mode.startswith("I;16"):
+        from inkmote.lines.depth import to_eight_bits  # rare, and slow to import
+
         return to_eight_bits(image.convert("F"))
     if image.mode == "LAB":
         return image.getchannel("L")
