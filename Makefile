@@ -6,7 +6,7 @@ SYSTEM := build-essential python3-dev python3-venv gcc-arm-none-eabi libnewlib-a
   qemu-system-arm fonts-dejavu-core fonts-liberation2 fonts-sil-charis fonts-crosextra-carlito \
   libfribidi0 fonts-sil-harmattan
 TEST_SYSTEM := git gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc fonts-dseg \
-  fonts-sil-lateef
+  fonts-sil-lateef qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
 CORE := pyproject.toml setup.py host_tools/build_core.py firmware/app/protocol.h \
   $(shell find firmware/src -name '*.[ch]')
 FONTS := $(HOME)/.local/share/fonts/inkmote

@@ -1,5 +1,7 @@
 /* The CNN, four frames at a time. Each layer keeps the columns that the next tile shares with this
- * one, so no halo is computed twice. Memory is the packed lanes, then each layer's output. */
+ * one, so no halo is computed twice. Memory is the scratch, then each layer's output. */
+#include <string.h>
+
 #include "stages.h"
 
 static size_t column_bytes(const inkmote_layer *layer) {
@@ -15,13 +17,15 @@ static size_t output_bytes(const inkmote_layer *layer, int32_t columns) {
   return align16((size_t)columns * column_bytes(layer) + (LANES - 1) * (size_t)layer->outputs);
 }
 
+/* A layer that pads its rows has its patches copied, to just after the kernels' scratch. */
 static size_t lanes_bytes(const inkmote_model *model) {
-  int32_t depth = 0;
-  for (int32_t index = 0; index < model->conv_layers; index++)
-    if (conv_layer(model, index)->weights)
-      depth = max32(depth, layer_depth(conv_layer(model, index)));
-  /* One more vector's room serves a patch that hangs over the top or the bottom. */
-  return packed_bytes(depth) + align16((size_t)depth);
+  size_t bytes = 0;
+  for (int32_t index = 0; index < model->conv_layers; index++) {
+    const inkmote_layer *layer = conv_layer(model, index);
+    size_t copies = layer->pad_rows ? align16((size_t)(LANES * layer_depth(layer))) : 0;
+    if (layer->weights) bytes = max_size(bytes, scratch_bytes(layer_depth(layer)) + copies);
+  }
+  return bytes;
 }
 
 size_t inkmote_convolve_bytes(const inkmote_model *model) {
@@ -34,44 +38,43 @@ size_t inkmote_convolve_bytes(const inkmote_model *model) {
   return bytes;
 }
 
-static void pack_patch(const inkmote_layer *layer, const int8_t *column, int32_t top, int32_t lane,
-                       int16_t *packed) {
-  int32_t channels = layer->channels, run = layer->kernel_rows * channels,
-          stride = layer->rows * channels;
-  int32_t depth = layer_depth(layer), padded = padded_depth(depth);
-  if (top >= 0 && top + layer->kernel_rows <= layer->rows) {
-    column += top * channels;
-    for (int32_t at = 0; at < depth; at += run, column += stride)
-      inkmote_pack(column, run, at, lane, padded, packed);
-    return;
-  }
-  int8_t *patch = (int8_t *)packed + packed_bytes(depth);
+static const int8_t *copy_padded_patch(const inkmote_layer *layer, const int8_t *column,
+                                       int32_t top, int8_t *patch) {
+  int32_t channels = layer->channels, run = layer->kernel_rows * channels;
   int32_t first = max32(top, 0), rows = min32(top + layer->kernel_rows, layer->rows) - first;
-  memset(patch, layer->pad_value, (size_t)depth);
-  for (int32_t at = 0; at < depth && rows > 0; at += run, column += stride)
-    memcpy(patch + at + (first - top) * channels, column + first * channels,
-           (size_t)(rows * channels));
-  inkmote_pack(patch, depth, 0, lane, padded, packed);
+  if (rows < layer->kernel_rows) memset(patch, layer->pad_value, (size_t)layer_depth(layer));
+  for (int32_t x = 0; x < layer->kernel_columns && rows > 0; x++)
+    memcpy(patch + x * run + (first - top) * channels,
+           column + (x * layer->rows + first) * channels, (size_t)(rows * channels));
+  return patch;
 }
 
 static void convolve(const inkmote_model *model, const inkmote_layer *layer, const int8_t *input,
-                     int32_t columns, int8_t *out, int16_t *packed) {
-  inkmote_matrix matrix = matrix_of(model, layer, 0, layer_depth(layer));
-  int32_t rows = output_rows(layer), lane = 0;
-  clear_padding(packed, layer_depth(layer));
-  for (; columns--; input += layer->stride_columns * layer->rows * layer->channels)
+                     int32_t columns, int8_t *out, int8_t *scratch) {
+  int32_t depth = layer_depth(layer), rows = output_rows(layer), lane = 0;
+  int32_t column_step = layer->rows * layer->channels,
+          row_step = layer->stride_rows * layer->channels;
+  inkmote_matrix matrix = matrix_of(model, layer, 0, depth);
+  const inkmote_kernels *kernels = inkmote_kernels_for(matrix.rows);
+  inkmote_lanes lanes = {
+      {NULL}, layer->kernel_columns, layer->kernel_rows * layer->channels, column_step};
+  if (layer->pad_rows || lanes.run_bytes == column_step)
+    lanes = (inkmote_lanes){{NULL}, 1, depth, 0};
+  for (; columns--; input += layer->stride_columns * column_step)
     for (int32_t row = 0; row < rows; row++) {
-      pack_patch(layer, input, row * layer->stride_rows - layer->pad_rows, lane++, packed);
-      if (lane < LANES) continue;
-      inkmote_multiply(&matrix, packed, out);
-      out += LANES * layer->outputs;
+      lanes.starts[lane] =
+          layer->pad_rows
+              ? copy_padded_patch(layer, input, row * layer->stride_rows - layer->pad_rows,
+                                  scratch + scratch_bytes(depth) + lane * depth)
+              : input + row * row_step;
+      if (++lane < LANES) continue;
+      kernels->multiply(&matrix, &lanes, out, scratch);
+      out += LANES * matrix.rows;
       lane = 0;
     }
   if (lane == 0) return;
-  /* Idle lanes get real inputs too: whatever lay there could overflow a sum. */
-  input -= layer->stride_columns * layer->rows * layer->channels;
-  while (lane < LANES) pack_patch(layer, input, -layer->pad_rows, lane++, packed);
-  inkmote_multiply(&matrix, packed, out);
+  while (lane < LANES) lanes.starts[lane++] = lanes.starts[0];
+  kernels->multiply(&matrix, &lanes, out, scratch);
 }
 
 static void max_pool(const inkmote_layer *layer, const int8_t *input, int32_t columns,

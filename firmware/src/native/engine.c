@@ -4,7 +4,7 @@ typedef char a_block_fills_the_lanes[INKMOTE_BLOCK == LANES ? 1 : -1];
 
 static size_t memory_bytes(const inkmote_model *model) {
   size_t bytes = max_size(inkmote_convolve_bytes(model),
-                          packed_bytes(step_layer(model, step_count(model))->channels));
+                          inkmote_multiply_bytes(step_layer(model, step_count(model))));
   for (int32_t step = 0; step < step_count(model); step++)
     bytes = max_size(bytes, inkmote_recur_bytes(step_layer(model, step)));
   return bytes;
@@ -17,11 +17,9 @@ static int32_t tile_frames(const inkmote_model *model) {
 
 static bool classify(const inkmote_reader *reader, const int8_t *frames, int32_t count,
                      int8_t *logits) {
-  (void)count;
   const inkmote_layer *head = step_layer(reader->model, step_count(reader->model));
-  inkmote_matrix matrix = matrix_of(reader->model, head, 0, head->channels);
-  pack_vectors(frames, head->channels, head->channels, reader->engine_memory);
-  inkmote_multiply(&matrix, reader->engine_memory, logits);
+  inkmote_multiply_patches(reader->model, head, frames, head->channels, count, logits,
+                           reader->engine_memory);
   return true;
 }
 

@@ -1,66 +1,62 @@
-/* The matrix products, once in portable C and once for Arm's DSP extension.
- *
- * Four input vectors, the lanes, are widened to 16 bits once and then share every weight that is
- * loaded. How they lie in the packed buffer is each implementation's own affair. */
+/* The network's arithmetic. kernels_reference.c says plainly what it is, and each other kernels_*.c
+ * gives the same bytes faster on one kind of processor. See docs/kernels.md. */
 #ifndef INKMOTE_KERNELS_H
 #define INKMOTE_KERNELS_H
 
 #include "../network/model.h"
 #include "../numbers.h"
+#include "processor.h"
 
-#if defined(__ARM_FEATURE_DSP) && defined(__thumb2__) && defined(__GNUC__) && \
-    !defined(INKMOTE_PORTABLE)
-#define INKMOTE_ARM_DSP 1
-#define INKMOTE_KERNELS "arm-dsp"
-#else
-#define INKMOTE_ARM_DSP 0
-#define INKMOTE_KERNELS "portable"
-#endif
+enum { LANES = 4, BLOCK = 16 /* inputs that a vector kernel takes at once */ };
 
-enum { LANES = 4 };
-
+/* One row of weights for each output. They lie within +-127, as in every int8 .tflite graph. */
 typedef struct {
   const int8_t *weights;
   int32_t row_bytes;
   int32_t rows;
-  int32_t depth; /* a multiple of 8: inputs past the true depth are zero */
+  int32_t depth;
   const inkmote_scaling *scalings;
 } inkmote_matrix;
 
-static inline int32_t padded_depth(int32_t depth) { return (depth + 7) & ~7; }
+/* The input vectors that share each loaded weight. Each is `runs` runs, `run_step` bytes apart. */
+typedef struct {
+  const int8_t *starts[LANES];
+  int32_t runs;
+  int32_t run_bytes;
+  int32_t run_step;
+} inkmote_lanes;
 
-/* Widens `count` values into one lane, from position `at`. Lanes are filled in order. */
-void inkmote_pack(const int8_t *values, int32_t count, int32_t at, int32_t lane, int32_t depth,
-                  int16_t *packed);
+/* A kernel may read 16 bytes past any input, and INKMOTE_WEIGHT_SLACK past the weights. Its scratch
+ * has scratch_bytes(). Scratch and sums are 16-byte aligned, and laid out as each kernel likes. */
+typedef struct {
+  /* out[lane][row] = requantized (bias + product). */
+  void (*multiply)(const inkmote_matrix *matrix, const inkmote_lanes *lanes, int8_t *out,
+                   void *scratch);
+  /* The first half of an LSTM's gates: keeps bias + product, for each lane and row. */
+  void (*start_sums)(const inkmote_matrix *matrix, const inkmote_lanes *lanes, int32_t *sums,
+                     void *scratch);
+  /* out[row] = requantized (that lane's sum + the product with h). Rows come in fours. */
+  void (*finish_sums)(const inkmote_matrix *matrix, const int8_t *h, const int32_t *sums,
+                      int32_t lane, int8_t *out, void *scratch);
+  /* One LSTM step, from gates[input, forget, candidate, output][unit]. */
+  void (*update_state)(const inkmote_tables *tables, const int8_t *gates, int32_t units,
+                       int16_t *cell, int8_t *h);
+} inkmote_kernels;
 
-/* The same for the single vector that inkmote_finish_sums() takes. */
-void inkmote_pack_alone(const int8_t *values, int32_t count, int16_t *packed);
+/* processor.h says which of these a build has. */
+extern const inkmote_kernels inkmote_reference_kernels, inkmote_paired_kernels,
+    inkmote_arm_dsp_kernels, inkmote_helium_kernels, inkmote_desktop_kernels, inkmote_avx2_kernels,
+    inkmote_neon_kernels;
 
-/* out[lane][row] = the requantized product, bias included. */
-void inkmote_multiply(const inkmote_matrix *matrix, const int16_t *packed, int8_t *out);
+/* The fastest that this processor has for a matrix of so many rows. */
+const inkmote_kernels *inkmote_kernels_for(int32_t rows);
 
-/* sums[row][lane] = bias + product. */
-void inkmote_start_sums(const inkmote_matrix *matrix, const int16_t *packed, int32_t *sums);
+static inline int32_t whole_blocks(int32_t depth) { return (depth + BLOCK - 1) & -BLOCK; }
 
-/* out[row] = requantized (sums[row][0] + the product with one vector). The rows are even. */
-void inkmote_finish_sums(const inkmote_matrix *matrix, const int16_t *packed, const int32_t *sums,
-                         int8_t *out);
-
-static inline int32_t saturate8(int32_t value) {
-#if INKMOTE_ARM_DSP
-  __asm__("ssat %0, #8, %1" : "=r"(value) : "r"(value) : "cc");
-  return value;
-#else
-  return clamp32(value, INT8_MIN, INT8_MAX);
-#endif
-}
-
-/* TFLM rounds twice: the doubled high product to nearest, then the shift away from zero. */
-static inline int8_t requantize(int32_t sum, inkmote_scaling scaling) {
-  /* One more bit of the product rounds it, so its low word is never needed. */
-  int32_t high = (int32_t)((int64_t)(sum * 2) * (int64_t)((uint32_t)scaling.multiplier * 2) >> 32);
-  high = ((high + 1) >> 1) + scaling.offset;
-  return (int8_t)saturate8((high + (sum >> 31)) >> scaling.shift);
+/* Room for the lanes in 16 bits, and two blocks more. It is the same on every processor, so that a
+ * host can size a board's memory. */
+static inline size_t scratch_bytes(int32_t depth) {
+  return (size_t)(whole_blocks(depth) * LANES + BLOCK) * sizeof(int16_t);
 }
 
 #endif

@@ -2,8 +2,6 @@
 #ifndef INKMOTE_NATIVE_STAGES_H
 #define INKMOTE_NATIVE_STAGES_H
 
-#include <string.h>
-
 #include "../network/engine.h"
 #include "../network/layers.h"
 #include "kernels.h"
@@ -23,27 +21,20 @@ void inkmote_multiply_patches(const inkmote_model *model, const inkmote_layer *l
                               const int8_t *input, int32_t step, int32_t count, int8_t *out,
                               void *scratch);
 
-static inline size_t packed_bytes(int32_t depth) {
-  return (size_t)padded_depth(depth) * LANES * sizeof(int16_t);
-}
-
 /* `depth` of a layer's inputs, from the `first`. */
 static inline inkmote_matrix matrix_of(const inkmote_model *model, const inkmote_layer *layer,
                                        int32_t first, int32_t depth) {
   return (inkmote_matrix){(const int8_t *)model_at(model, layer->weights) + first,
-                          layer_depth(layer), layer->outputs, padded_depth(depth),
+                          layer_depth(layer), layer->outputs, depth,
                           model_at(model, layer->scalings)};
 }
 
-static inline void clear_padding(int16_t *packed, int32_t depth) {
-  if (depth != padded_depth(depth)) memset(packed, 0, packed_bytes(depth));
-}
-
-static inline void pack_vectors(const int8_t *vectors, int32_t stride, int32_t depth,
-                                int16_t *packed) {
-  clear_padding(packed, depth);
-  for (int32_t lane = 0; lane < LANES; lane++)
-    inkmote_pack(vectors + lane * stride, depth, 0, lane, padded_depth(depth), packed);
+/* Lanes that each lie whole. Those beyond `count` repeat the last. */
+static inline inkmote_lanes whole_lanes(const int8_t *first, int32_t step, int32_t count,
+                                        int32_t depth) {
+  const int8_t *second = count > 1 ? first + step : first,
+               *third = count > 2 ? second + step : second;
+  return (inkmote_lanes){{first, second, third, count > 3 ? third + step : third}, 1, depth, 0};
 }
 
 #endif

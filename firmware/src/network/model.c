@@ -2,7 +2,6 @@
 #include "layers.h"
 
 enum { MAX_OUTPUTS = 4096, MAX_STRIDE = 32, MAX_HALO = 256, MAX_TILE = 64, MAX_ARENA = 1 << 28 };
-enum { WEIGHT_SLACK = 8 }; /* kernels read whole words past the last row */
 
 static bool within(int32_t value, int32_t low, int32_t high) {
   return value >= low && value <= high;
@@ -15,7 +14,8 @@ static bool holds(const inkmote_model *model, uint32_t offset, size_t bytes, uin
 static bool check_weights(const inkmote_model *model, const inkmote_layer *layer) {
   size_t outputs = (size_t)layer->outputs;
   if (layer_depth(layer) > INKMOTE_MAX_DEPTH ||
-      !holds(model, layer->weights, outputs * (size_t)layer_depth(layer) + WEIGHT_SLACK, 1) ||
+      !holds(model, layer->weights, outputs * (size_t)layer_depth(layer) + INKMOTE_WEIGHT_SLACK,
+             1) ||
       !holds(model, layer->scalings, outputs * sizeof(inkmote_scaling), 4))
     return false;
   for (const inkmote_scaling *scaling = model_at(model, layer->scalings); outputs--; scaling++)

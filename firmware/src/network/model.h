@@ -10,6 +10,7 @@
 #define INKMOTE_MAX_CONV_LAYERS 24
 #define INKMOTE_MAX_LSTM_LAYERS 4
 #define INKMOTE_MAX_DEPTH 16384 /* inputs to one output */
+#define INKMOTE_WEIGHT_SLACK 32 /* kernels read whole vectors past the last row */
 #define INKMOTE_MAX_SHIFT 22
 #define INKMOTE_MAX_BIAS 0x1FFFFFFF
 

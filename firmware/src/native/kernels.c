@@ -1,0 +1,19 @@
+#include "kernels.h"
+
+const inkmote_kernels *inkmote_kernels_for(int32_t rows) {
+  (void)rows;
+#if defined(INKMOTE_AVX2)
+  if (rows >= 8 && __builtin_cpu_supports("avx2")) return &inkmote_avx2_kernels;
+#elif defined(INKMOTE_NEON)
+  if (rows >= 4) return &inkmote_neon_kernels;
+#endif
+#if defined(INKMOTE_DESKTOP)
+  return &inkmote_desktop_kernels;
+#elif defined(INKMOTE_ARM_DSP)
+  return &inkmote_arm_dsp_kernels;
+#elif defined(INKMOTE_PAIRED)
+  return &inkmote_paired_kernels;
+#else
+  return &inkmote_reference_kernels;
+#endif
+}

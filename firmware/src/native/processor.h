@@ -1,0 +1,32 @@
+/* Which kernels this build has, from what the compiler says of its target. */
+#ifndef INKMOTE_PROCESSOR_H
+#define INKMOTE_PROCESSOR_H
+
+#include <stdint.h>
+
+#if defined(__GNUC__) && !defined(_MSC_VER) && __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define INKMOTE_GNU_C /* its assembly and its vectors */
+#endif
+
+#if defined(INKMOTE_REFERENCE)
+#define INKMOTE_KERNELS "reference"
+#elif defined(INKMOTE_PORTABLE)
+#define INKMOTE_PAIRED
+#define INKMOTE_KERNELS "portable"
+#elif defined(INKMOTE_GNU_C) && defined(__ARM_FEATURE_DSP) && defined(__thumb2__)
+#define INKMOTE_ARM_DSP
+#define INKMOTE_KERNELS "arm-dsp"
+#elif UINTPTR_MAX > UINT32_MAX
+#define INKMOTE_DESKTOP
+#define INKMOTE_KERNELS "desktop"
+#if defined(INKMOTE_GNU_C) && defined(__x86_64__)
+#define INKMOTE_AVX2
+#elif defined(INKMOTE_GNU_C) && defined(__aarch64__) && defined(__ARM_NEON)
+#define INKMOTE_NEON
+#endif
+#else
+#define INKMOTE_PAIRED
+#define INKMOTE_KERNELS "portable"
+#endif
+
+#endif
