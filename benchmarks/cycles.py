@@ -1,6 +1,5 @@
-"""Traces every instruction of a few reads on the emulated STM32F405, for a profile by function and
-an estimate of cycles. The timings are those of the Cortex-M4 Technical Reference Manual, with
-memory that never waits."""
+"""Traces every instruction of a few reads on an emulated board, for a profile by function and an
+estimate of cycles. timings.py has what the estimate assumes."""
 
 import argparse
 import re
@@ -13,23 +12,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 import inkmote
-from inkmote.device.boards import BOARDS
+from inkmote.device.boards import BOARDS, Board
 from inkmote.device.build import Firmware
 from inkmote.device.emulator import run_elf
 from inkmote.model.folder import load_image
+from timings import TIMINGS, Instruction
 
-BOARD = BOARDS["stm32f405"]
-REFILL = 2  # cycles after a taken branch: 1 to 3
-DIVIDE = 7  # 2 to 12
 # The protocol's own work, which the firmware's stopwatch leaves out too.
 UNTIMED = re.compile(r"port_|frame_[st]|server_|serve_|job_|store|inkmote_crc32|stopwatch_|reset")
-
-
-class Instruction(NamedTuple):
-    function: str
-    mnemonic: str
-    operands: str
-    size: int
 
 
 class Profile(NamedTuple):
@@ -37,8 +27,10 @@ class Profile(NamedTuple):
     cycles: Counter[str]
 
 
-def disassemble(elf: Path) -> dict[int, Instruction]:
-    listing = subprocess.check_output(["arm-none-eabi-objdump", "-d", elf], text=True)
+def disassemble(board: Board, elf: Path) -> dict[int, Instruction]:
+    assert board.compiler
+    objdump = board.compiler.program.replace("gcc", "objdump")
+    listing = subprocess.check_output([objdump, "-d", elf], text=True)
     program, function = {}, ""
     for line in listing.splitlines():
         if label := re.fullmatch(r"\w+ <(.+)>:", line):
@@ -47,18 +39,6 @@ def disassemble(elf: Path) -> dict[int, Instruction]:
             size = len(found[2].replace(" ", "")) // 2
             program[int(found[1], 16)] = Instruction(function, found[3], found[4], size)
     return program
-
-
-def cycles_of(instruction: Instruction, previous: Instruction | None) -> int:
-    """A load next to another shares a cycle with it. A store costs one."""
-    name = instruction.mnemonic
-    if name.startswith(("ldm", "stm", "push", "pop")):
-        return 2 + instruction.operands.partition("{")[2].count(",")
-    if name.startswith(("ldrd", "strd")):
-        return 3
-    if name.startswith("ldr"):
-        return 1 if previous and re.match("ldr(?!d)", previous.mnemonic) else 2
-    return DIVIDE if name.startswith(("sdiv", "udiv")) else 1
 
 
 def count_blocks(log: Iterable[str]) -> tuple[dict[int, int], Counter[tuple[int, int]]]:
@@ -81,32 +61,35 @@ def count_blocks(log: Iterable[str]) -> tuple[dict[int, int], Counter[tuple[int,
     return lengths, steps
 
 
-def trace(elf: Path, images: Sequence[Path], model: str, page: bool) -> Profile:
+def trace(board: Board, elf: Path, images: Sequence[Path], model: str, page: bool) -> Profile:
     with tempfile.NamedTemporaryFile("r") as log:
         tracing = ("-d", "in_asm,exec,nochain", "-D", log.name)
-        board = BOARD._replace(machine=BOARD.machine + tracing)
-        with run_elf(board, elf) as url, inkmote.Reader(model, port=url) as reader:
+        traced = board._replace(machine=board.machine + tracing)
+        with run_elf(traced, elf) as url, inkmote.Reader(model, port=url) as reader:
             for image in images:
                 (reader.read_page if page else reader.read)(image)
         lengths, steps = count_blocks(log)
-    program, profile = disassemble(elf), Profile(Counter(), Counter())
+    program, profile = disassemble(board, elf), Profile(Counter(), Counter())
+    cycles_of, refill = TIMINGS[board.name]
     for (start, following), count in steps.items():
         address, previous = start, None
-        while address < start + lengths[start]:
+        while address in program and address < start + lengths[start]:  # not in a boot ROM
             now = program[address]
             address += now.size
             jumps = address >= start + lengths[start] and address != following
             if not UNTIMED.match(now.function):
                 profile.instructions[now.function] += count
-                profile.cycles[now.function] += count * (cycles_of(now, previous) + REFILL * jumps)
+                profile.cycles[now.function] += count * (cycles_of(now, previous) + refill * jumps)
             previous = now
     return profile
 
 
-def profile_reads(images: Sequence[Path], model: str = "latin", page: bool = False) -> Profile:
+def profile_reads(
+    images: Sequence[Path], model: str = "latin", page: bool = False, board: str = "stm32f405"
+) -> Profile:
     """The reads alone: a run without them gives the cost of booting."""
-    elf = Firmware(load_image(model), BOARD).elf()
-    whole, boot = trace(elf, images, model, page), trace(elf, [], model, page)
+    elf = Firmware(load_image(model), BOARDS[board]).elf()
+    whole, boot = (trace(BOARDS[board], elf, read, model, page) for read in (images, []))
     return Profile(whole.instructions - boot.instructions, whole.cycles - boot.cycles)
 
 
@@ -114,9 +97,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("images", type=Path, nargs="+")
     parser.add_argument("--model", default="latin")
+    parser.add_argument("--board", choices=TIMINGS, default="stm32f405")
     parser.add_argument("--page", action="store_true")
     args = parser.parse_args()
-    instructions, cycles = profile_reads(args.images, args.model, args.page)
+    instructions, cycles = profile_reads(args.images, args.model, args.page, args.board)
     for function, count in instructions.most_common(22):
         share, ratio = count / instructions.total(), cycles[function] / count
         print(f"{function:32}{count:12,}{share:7.1%}{ratio:6.2f} cycles each")

@@ -22,6 +22,8 @@ from throughput import training_row
 DEVICE_RUNS = (
     ("cortex_m4", "tr-documents", 1),
     ("cortex_m4", "tr-camera", 1),
+    ("cortex_m55", "tr-camera", 5),
+    ("cortex_m0plus", "tr-camera", 5),
     ("rv32imc", "tr-camera", 5),
 )
 TRACED_LINES = 5
@@ -60,8 +62,10 @@ def measure_memory(_: Path, __: Path) -> None:
 
 def estimate_cycles(lines: Path, _: Path) -> None:
     images = images_of(lines, "tr-camera")
-    instructions, cycles = profile_reads(images[:: len(images) // TRACED_LINES])
-    print(f"about {cycles.total() / instructions.total():.2f} cycles an instruction")
+    print("| Processor | Estimated cycles an instruction |")
+    for board in dict.fromkeys(board for board, _, _ in DEVICE_RUNS):
+        instructions, cycles = profile_reads(images[:: len(images) // TRACED_LINES], board=board)
+        print(f"| `{board}` | {cycles.total() / instructions.total():.2f} |", flush=True)
 
 
 def best_seconds(command: list[str | Path], scratch: Path) -> float:

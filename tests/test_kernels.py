@@ -89,6 +89,8 @@ def test_neon_under_emulation(tmp_path, cpu):
     ("board", "kernels"),
     [
         ("cortex_m4", "arm-dsp"),
+        ("cortex_m55", "helium"),
+        ("cortex_m0plus", "thumb1"),
         ("rv32imc", "portable"),
     ],
 )

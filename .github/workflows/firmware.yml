@@ -15,6 +15,10 @@ jobs:
             packages: gcc-arm-none-eabi libnewlib-arm-none-eabi
           - board: cortex_m4
             packages: gcc-arm-none-eabi libnewlib-arm-none-eabi
+          - board: cortex_m55
+            packages: gcc-arm-none-eabi libnewlib-arm-none-eabi
+          - board: cortex_m0plus
+            packages: gcc-arm-none-eabi libnewlib-arm-none-eabi
           - board: rv32imc
             packages: gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf
     steps:

@@ -6,6 +6,8 @@ const inkmote_kernels *inkmote_kernels_for(int32_t rows) {
   if (rows >= 8 && __builtin_cpu_supports("avx2")) return &inkmote_avx2_kernels;
 #elif defined(INKMOTE_NEON)
   if (rows >= 4) return &inkmote_neon_kernels;
+#elif defined(INKMOTE_HELIUM)
+  if (rows >= 4) return &inkmote_helium_kernels;
 #endif
 #if defined(INKMOTE_DESKTOP)
   return &inkmote_desktop_kernels;

@@ -51,6 +51,11 @@ extern const inkmote_kernels inkmote_reference_kernels, inkmote_paired_kernels,
 /* The fastest that this processor has for a matrix of so many rows. */
 const inkmote_kernels *inkmote_kernels_for(int32_t rows);
 
+static inline inkmote_matrix some_rows(const inkmote_matrix *matrix, int32_t first, int32_t count) {
+  return (inkmote_matrix){matrix->weights + first * matrix->row_bytes, matrix->row_bytes, count,
+                          matrix->depth, matrix->scalings + first};
+}
+
 static inline int32_t whole_blocks(int32_t depth) { return (depth + BLOCK - 1) & -BLOCK; }
 
 /* Room for the lanes in 16 bits, and two blocks more. It is the same on every processor, so that a

@@ -158,8 +158,8 @@ static TARGET void finish_sums(const inkmote_matrix *matrix, const int8_t *h, co
     const int8_t *weights = m.weights + first * m.row_bytes;
     numbers parts[8];
     UNROLL(8)
-    for (ptrdiff_t row = 0; row < 8; row++) parts[row] =
-        products(load(h), load(weights + row * m.row_bytes));
+    for (ptrdiff_t row = 0; row < 8; row++)
+      parts[row] = products(load(h), load(weights + row * m.row_bytes));
     for (ptrdiff_t at = 2 * BLOCK; at < m.depth; at += 2 * BLOCK) {
       UNROLL(8) for (ptrdiff_t row = 0; row < 8; row++) {
         parts[row] += products(load(h + at), load(weights + row * m.row_bytes + at));

@@ -4,6 +4,7 @@
  * within +-127, so two such products add up within 16 bits a lane, and only then must the lanes be
  * parted. The high one is summed on its own; the low one is what remains of the words' sum. Inputs
  * lie as [input][pair], and sums as [row][lane]. */
+#include "paired_thumb1.h"
 #include "scalar.h"
 
 #ifdef INKMOTE_PAIRED

@@ -31,11 +31,24 @@ static ALWAYS_INLINE int32_t saturate(int32_t value, int32_t bits) {
 #endif
 }
 
-static ALWAYS_INLINE int8_t requantize(int32_t sum, inkmote_scaling scaling) {
+/* sum * multiplier / 2^31, to the nearest. A sum lies within +-2^30. */
+static ALWAYS_INLINE int32_t high_product(int32_t sum, int32_t multiplier) {
+#ifdef INKMOTE_THUMB1
+  /* From 16-bit halves, as there is no long multiplication. */
+  int32_t low = (int16_t)sum, high = (sum - low) >> 16;
+  int32_t by_low = multiplier & 0xFFFF, by_high = multiplier >> 16;
+  int32_t middle = (low * by_low >> 16) + low * by_high + high * by_low;
+  return high * by_high * 2 + (((middle >> 14) + 1) >> 1);
+#else
   /* One more bit of the product rounds it, so its low word is never needed. */
-  int32_t high = (int32_t)((int64_t)(sum * 2) * (int64_t)((uint32_t)scaling.multiplier * 2) >> 32);
-  high = ((high + 1) >> 1) + scaling.offset;
-  return (int8_t)saturate((high + (sum >> 31)) >> scaling.shift, 8);
+  return ((int32_t)((int64_t)(sum * 2) * (int64_t)((uint32_t)multiplier * 2) >> 32) + 1) >> 1;
+#endif
+}
+
+/* The sum's sign makes the shift round halves away from zero. */
+static ALWAYS_INLINE int8_t requantize(int32_t sum, inkmote_scaling scaling) {
+  int32_t value = high_product(sum, scaling.multiplier) + scaling.offset + (sum >> 31);
+  return (int8_t)saturate(value >> scaling.shift, 8);
 }
 
 #endif

@@ -41,7 +41,9 @@ def _add_device(parser: argparse.ArgumentParser, required: bool) -> None:
     device = parser.add_mutually_exclusive_group(required=required)
     device.add_argument("--port", metavar="PORT_OR_URL", help="a flashed board's serial port")
     device.add_argument(
-        "--emulate", metavar="BOARD", help="stm32f405, cortex_m4 or rv32imc, under QEMU"
+        "--emulate",
+        metavar="BOARD",
+        help="stm32f405, cortex_m0plus, cortex_m4, cortex_m55 or rv32imc, under QEMU",
     )
 
 

@@ -23,6 +23,7 @@ class Tool(NamedTuple):
 
 ARM_GCC = Tool("arm-none-eabi-gcc", "gcc-arm-none-eabi libnewlib-arm-none-eabi")
 ARM_QEMU = Tool("qemu-system-arm", "qemu-system-arm")
+CLOSED_NETWORK = "-nic", "user,restrict=on"  # QEMU warns of a built-in adapter that has no network
 
 
 class Board(NamedTuple):
@@ -57,6 +58,18 @@ BOARDS = {
             compiler=ARM_GCC,
             emulator=ARM_QEMU,
             machine=("-M", "ast1030-evb"),
+        ),
+        Board(
+            "cortex_m55", 2048 * KB, 2040 * KB, BARE_CODE,
+            compiler=ARM_GCC,
+            emulator=ARM_QEMU,
+            machine=("-M", "mps3-an547", *CLOSED_NETWORK),
+        ),
+        Board(
+            "cortex_m0plus", 2048 * KB, 256 * KB, BARE_CODE,
+            compiler=ARM_GCC,
+            emulator=ARM_QEMU,
+            machine=("-M", "mps2-an385", *CLOSED_NETWORK),
         ),
         Board(
             "rv32imc", 4096 * KB, 248 * KB, BARE_CODE,

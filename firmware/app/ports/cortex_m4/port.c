@@ -1,9 +1,9 @@
 /* A Cortex-M4 on QEMU's `ast1030-evb`, with room for large images, so that a benchmark counts all
  * the work from pixels to text. It runs on no real board. */
-#include "../bare_metal/runtime.h"
+#define RISING_COUNT (-REGISTER(0x7E782000))
+#include "../bare_metal/arm_counter.h"
 
 #define UART ((volatile uint32_t *)0x7E784000) /* a 16550 */
-#define TIMER_COUNT REGISTER(0x7E782000)
 #define TIMER_RELOAD REGISTER(0x7E782004)
 #define TIMER_CONTROL REGISTER(0x7E782030)
 #define NVIC_ISER0 REGISTER(0xE000E100)
@@ -11,22 +11,6 @@
 
 enum { DATA = 0, INTERRUPT_ENABLE = 1, FIFO_CONTROL = 2, LINE_STATUS = 5 };
 enum { DATA_READY = 1, TX_EMPTY = 1 << 5, FIFO_OF_14 = 0xC1, UART_IRQ_BIT = 1 << 8 };
-
-static uint32_t instructions_a_tick;
-
-uint32_t port_ticks(void) { return -TIMER_COUNT * instructions_a_tick; }
-
-/* Under -icount the timer keeps step with the instructions. A loop of known length gives the rate.
- */
-static void start_counter(void) {
-  enum { TURNS = 100000 };
-  TIMER_RELOAD = UINT32_MAX;
-  TIMER_CONTROL = 1;
-  uint32_t turns = TURNS, before = TIMER_COUNT;
-  __asm__ volatile("1: subs %0, #1\n bne 1b" : "+r"(turns) : : "cc");
-  uint32_t ticks = before - TIMER_COUNT;
-  instructions_a_tick = (2 * TURNS + ticks / 2) / ticks;
-}
 
 uint8_t port_read(void) {
   while (!(UART[LINE_STATUS] & DATA_READY)) {
@@ -46,7 +30,9 @@ void port_write(const uint8_t *bytes, size_t count) {
 void reset(void) {
   port_board board = runtime_start("cortex_m4");
   board.counts_instructions = true;
-  start_counter();
+  TIMER_RELOAD = UINT32_MAX;
+  TIMER_CONTROL = 1;
+  measure_tick();
   UART[FIFO_CONTROL] = FIFO_OF_14;
   UART[INTERRUPT_ENABLE] = DATA_READY;
   /* With interrupts masked, a received byte only ends the sleep in port_read(). */
