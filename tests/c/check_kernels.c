@@ -6,7 +6,7 @@
 #include "port.h"
 #include "random.h"
 
-enum { ROUNDS = 400, MOST_ROWS = 60, MOST_DEPTH = 400, MOST_GAP = 24, INPUT_SLACK = 16 };
+enum { ROUNDS = 400, MOST_ROWS = 60, MOST_DEPTH = 1100, MOST_GAP = 24, INPUT_SLACK = 16 };
 enum { MOST_UNITS = 72, GUARD_BYTES = 16, GUARD = 0x5A, ARENA_BYTES = 96 * 1024 };
 
 /* Buffers are exactly as large as kernels.h promises. Under AddressSanitizer each has its own
@@ -93,7 +93,7 @@ typedef const inkmote_kernels *chooser(int32_t rows);
 
 static bool multiplies_alike(chooser *choose) {
   int32_t rows = any_size(MOST_ROWS), runs = below(2) ? 1 : between(2, 5);
-  inkmote_lanes lanes = any_lanes(runs, any_size(MOST_DEPTH / runs));
+  inkmote_lanes lanes = any_lanes(runs, any_size((below(8) ? 300 : MOST_DEPTH) / runs));
   inkmote_matrix matrix = any_matrix(rows, runs * lanes.run_bytes, runs * lanes.run_bytes);
   size_t bytes = (size_t)(LANES * rows);
   int8_t *expected = take(bytes), *got = (int8_t *)dirty(bytes + 1) + 1;

@@ -17,15 +17,19 @@ static size_t output_bytes(const inkmote_layer *layer, int32_t columns) {
   return align16((size_t)columns * column_bytes(layer) + (LANES - 1) * (size_t)layer->outputs);
 }
 
-/* A layer that pads its rows has its patches copied, to just after the kernels' scratch. */
+/* A layer that pads its rows has its patches copied, to just after the kernels' scratch. From the
+ * third layer on, both may run over those of the first layer's columns that no later tile needs. */
 static size_t lanes_bytes(const inkmote_model *model) {
-  size_t bytes = 0;
+  const inkmote_layer *first = conv_layer(model, 0);
+  size_t bytes = 0,
+         spent = (size_t)(LANES * model->stride / first->stride_columns) * column_bytes(first);
   for (int32_t index = 0; index < model->conv_layers; index++) {
     const inkmote_layer *layer = conv_layer(model, index);
-    size_t copies = layer->pad_rows ? align16((size_t)(LANES * layer_depth(layer))) : 0;
-    if (layer->weights) bytes = max_size(bytes, scratch_bytes(layer_depth(layer)) + copies);
+    size_t copies = layer->pad_rows ? (size_t)(LANES * layer_depth(layer)) : 0;
+    size_t needed = scratch_bytes(layer_depth(layer)) + copies, lent = index >= 2 ? spent : 0;
+    if (layer->weights && needed > lent) bytes = max_size(bytes, needed - lent);
   }
-  return bytes;
+  return align16(bytes);
 }
 
 size_t inkmote_convolve_bytes(const inkmote_model *model) {
@@ -104,7 +108,13 @@ bool inkmote_native_convolve(const inkmote_reader *reader, const int8_t *tile, b
     advance /= layer->stride_columns;
     int32_t kept = continues ? columns - advance : 0;
     size_t kept_bytes = (size_t)kept * column_bytes(layer);
-    memmove(output, output + (size_t)advance * column_bytes(layer), kept_bytes);
+    /* Of the kept columns, the next layer reads only those under the edge of its kernel. */
+    if (kept) {
+      size_t read =
+          (size_t)(layer[1].kernel_columns - layer[1].stride_columns) * column_bytes(layer);
+      memmove(output + kept_bytes - read, output + (size_t)columns * column_bytes(layer) - read,
+              read);
+    }
     input += kept * layer->stride_columns * layer->rows * layer->channels;
     if (layer->weights)
       convolve(model, layer, input, columns - kept, output + kept_bytes, reader->engine_memory);

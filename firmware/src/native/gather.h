@@ -21,11 +21,4 @@ static ALWAYS_INLINE void gather(const inkmote_lanes *lanes, int32_t count, int8
   }
 }
 
-/* One vector that lies whole is copied only if it needs the zeros. */
-static ALWAYS_INLINE const int8_t *padded(const int8_t *vector, int32_t depth, int8_t *scratch) {
-  if (depth % BLOCK == 0) return vector;
-  gather(&(inkmote_lanes){{vector}, 1, depth, 0}, 1, scratch);
-  return scratch;
-}
-
 #endif

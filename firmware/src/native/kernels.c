@@ -13,8 +13,10 @@ const inkmote_kernels *inkmote_kernels_for(int32_t rows) {
   return &inkmote_desktop_kernels;
 #elif defined(INKMOTE_ARM_DSP)
   return &inkmote_arm_dsp_kernels;
-#elif defined(INKMOTE_PAIRED)
-  return &inkmote_paired_kernels;
+#elif defined(INKMOTE_THUMB1)
+  return &inkmote_thumb1_kernels;
+#elif defined(INKMOTE_PORTABLE)
+  return &inkmote_portable_kernels;
 #else
   return &inkmote_reference_kernels;
 #endif

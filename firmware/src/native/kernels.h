@@ -3,6 +3,8 @@
 #ifndef INKMOTE_KERNELS_H
 #define INKMOTE_KERNELS_H
 
+#include <string.h>
+
 #include "../network/model.h"
 #include "../numbers.h"
 #include "processor.h"
@@ -44,9 +46,9 @@ typedef struct {
 } inkmote_kernels;
 
 /* processor.h says which of these a build has. */
-extern const inkmote_kernels inkmote_reference_kernels, inkmote_paired_kernels,
-    inkmote_arm_dsp_kernels, inkmote_helium_kernels, inkmote_desktop_kernels, inkmote_avx2_kernels,
-    inkmote_neon_kernels;
+extern const inkmote_kernels inkmote_reference_kernels, inkmote_portable_kernels,
+    inkmote_thumb1_kernels, inkmote_arm_dsp_kernels, inkmote_helium_kernels,
+    inkmote_desktop_kernels, inkmote_avx2_kernels, inkmote_neon_kernels;
 
 /* The fastest that this processor has for a matrix of so many rows. */
 const inkmote_kernels *inkmote_kernels_for(int32_t rows);
@@ -58,10 +60,18 @@ static inline inkmote_matrix some_rows(const inkmote_matrix *matrix, int32_t fir
 
 static inline int32_t whole_blocks(int32_t depth) { return (depth + BLOCK - 1) & -BLOCK; }
 
-/* Room for the lanes in 16 bits, and two blocks more. It is the same on every processor, so that a
- * host can size a board's memory. */
+/* The vector with zeros up to a multiple of `unit`. It is copied only if it needs them. */
+static inline const int8_t *padded_to(int32_t unit, const int8_t *vector, int32_t depth,
+                                      int8_t *scratch) {
+  if (depth % unit == 0) return vector;
+  memset(scratch + depth, 0, (size_t)unit);
+  return memcpy(scratch, vector, (size_t)depth);
+}
+
+/* Three words an input, which the portable kernels need. It is the same on every processor, so that
+ * a host can size a board's memory. */
 static inline size_t scratch_bytes(int32_t depth) {
-  return (size_t)(whole_blocks(depth) * LANES + BLOCK) * sizeof(int16_t);
+  return (size_t)whole_blocks(depth) * 3 * sizeof(int32_t);
 }
 
 #endif

@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { GROUP = 4, STEP = 8 /* weights of a row */ };
+enum { GROUP = 4 };
 
 /* A loop goes through a matrix's rows. It is unrolled over eight steps, and enters a row's first
  * turn part-way, so that the last one ends with the row. LDRD faults on an address that is not a
@@ -176,13 +176,13 @@ __asm__(
   "  step_of_one_row \\aligned, r5, r6\n"
   ".endm\n"
 
-  /* The frame holds the inputs, sums, gap, the last pair's scalings, out and the place of entry. */
+  /* The frame holds the inputs, gap, the last pair's scalings, sums, out and the place of entry. */
   ".macro row_pairs name, aligned\n"
   "begin \\name\n"
   "  read_matrix \\aligned, 19\n"
   "  rsb r8, r6, r4, lsl #1\n"
-  "  subs r5, #2\n add r9, r7, r5, lsl #4\n mov r10, r2\n"
-  "  push {r1, r3, r8-r10, lr}\n"
+  "  subs r5, #2\n add r9, r7, r5, lsl #4\n mov r10, r3\n mov r11, r2\n"
+  "  push {r1, r8-r11, lr}\n"
   "  add r2, r1, r6, lsl #1\n"
   "  adds r6, r0, r4\n"
   "  ldr r4, [r3]\n ldr r5, [r3, #16]\n"
@@ -190,13 +190,13 @@ __asm__(
   "  bx lr\n"
   "  steps \\aligned, step_of_two_rows\n"
   "  cmp r1, r2\n bne 2b\n"
-  "  ldm sp, {r1, r7-r9, lr}\n"
+  "  ldm sp, {r1, r8, r9, r12, lr}\n"
   "  add r0, r8\n add r6, r8\n"
   "  cmp r3, r9\n"
-  "  .irp sum, r4, r5\n load_scaling r3\n requantize \\sum, r12\n strb \\sum, [lr], #1\n .endr\n"
+  "  .irp sum, r4, r5\n load_scaling r3\n requantize \\sum, r7\n strb \\sum, [lr], #1\n .endr\n"
   "  beq 3f\n"
-  "  ldr r4, [r7, #32]!\n ldr r5, [r7, #16]\n"
-  "  str r7, [sp, #4]\n str lr, [sp, #16]\n"
+  "  ldr r4, [r12, #32]!\n ldr r5, [r12, #16]\n"
+  "  strd r12, lr, [sp, #12]\n"
   "  ldr pc, [sp, #20]\n"
   "3:finish 24\n"
   ".endm\n"

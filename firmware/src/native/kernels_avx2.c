@@ -149,10 +149,7 @@ static TARGET void start_sums(const inkmote_matrix *matrix, const inkmote_lanes 
 static TARGET void finish_sums(const inkmote_matrix *matrix, const int8_t *h, const int32_t *sums,
                                int32_t lane, int8_t *out, void *scratch) {
   const inkmote_matrix m = *matrix;
-  if (m.depth % (2 * BLOCK)) {
-    memset((int8_t *)memcpy(scratch, h, (size_t)m.depth) + m.depth, 0, 2 * BLOCK);
-    h = scratch;
-  }
+  h = padded_to(2 * BLOCK, h, m.depth, scratch);
   for (int32_t next = 0; next < m.rows; next += 8) {
     int32_t first = min32(next, m.rows - 8);
     const int8_t *weights = m.weights + first * m.row_bytes;

@@ -11,34 +11,30 @@ static void widen(const inkmote_lanes *lanes, int32_t count, int16_t *restrict w
         *wide++ = lanes->starts[lane][run * lanes->run_step + at];
 }
 
-static ALWAYS_INLINE void sum_row(const inkmote_matrix *matrix, int32_t row, const int16_t *wide,
-                                  int32_t *restrict out) {
-  const int8_t *weights = matrix->weights + row * matrix->row_bytes;
-  int32_t depth = matrix->depth, sums[LANES] = {0};
-  for (int32_t at = 0; at < depth; at++) {
-    UNROLL(4) for (int32_t lane = 0; lane < LANES; lane++) {
-      sums[lane] += (int16_t)weights[at] * wide[lane * depth + at];
+static void sum_matrix(const inkmote_matrix *matrix, const void *inputs, int32_t *restrict out) {
+  const int16_t *wide = inputs;
+  for (int32_t row = 0, depth = matrix->depth; row < matrix->rows; row++) {
+    const int8_t *weights = matrix->weights + row * matrix->row_bytes;
+    int32_t sums[LANES] = {0};
+    for (int32_t at = 0; at < depth; at++) {
+      UNROLL(4) for (int32_t lane = 0; lane < LANES; lane++) {
+        sums[lane] += (int16_t)weights[at] * wide[lane * depth + at];
+      }
     }
+    for (int32_t lane = 0; lane < LANES; lane++) *out++ = sums[lane] + matrix->scalings[row].bias;
   }
-  for (int32_t lane = 0; lane < LANES; lane++) out[lane] = sums[lane] + matrix->scalings[row].bias;
 }
 
-static void multiply(const inkmote_matrix *matrix, const inkmote_lanes *lanes, int8_t *restrict out,
+static void multiply(const inkmote_matrix *matrix, const inkmote_lanes *lanes, int8_t *out,
                      void *scratch) {
   widen(lanes, LANES, scratch);
-  for (int32_t row = 0; row < matrix->rows; row++) {
-    int32_t sums[LANES];
-    sum_row(matrix, row, scratch, sums);
-    for (int32_t lane = 0; lane < LANES; lane++)
-      out[lane * matrix->rows + row] = requantize(sums[lane], matrix->scalings[row]);
-  }
+  inkmote_multiply_in_parts(sum_matrix, matrix, scratch, out);
 }
 
 static void start_sums(const inkmote_matrix *matrix, const inkmote_lanes *lanes, int32_t *sums,
                        void *scratch) {
   widen(lanes, LANES, scratch);
-  for (int32_t row = 0; row < matrix->rows; row++)
-    sum_row(matrix, row, scratch, sums + row * LANES);
+  sum_matrix(matrix, scratch, sums);
 }
 
 static void finish_sums(const inkmote_matrix *matrix, const int8_t *h, const int32_t *started,

@@ -89,7 +89,7 @@ static void start_sums(const inkmote_matrix *matrix, const inkmote_lanes *lanes,
 static void finish_sums(const inkmote_matrix *matrix, const int8_t *h, const int32_t *sums,
                         int32_t lane, int8_t *out, void *scratch) {
   const inkmote_matrix m = *matrix;
-  h = padded(h, m.depth, scratch);
+  h = padded_to(BLOCK, h, m.depth, scratch);
   for (int32_t first = 0; first < m.rows; first += 4) {
     numbers product;
     sum_rows(&m, first, h, 1, &product);

@@ -17,18 +17,16 @@
 
 enum { UNITS_AT_A_TIME = sizeof(numbers) / sizeof(int32_t), LAST_KNOT = 255 };
 
-/* Both of TFLM's roundings in one shift. */
-static TARGET ALWAYS_INLINE numbers scaled_product(numbers a, numbers b, int32_t bits) {
-  numbers product = a * b;
-  return (product + (product >> 31 | 1) + (1 << (bits - 1))) >> bits;
+/* Both of TFLM's roundings in one shift. A gate is never negative. */
+static TARGET ALWAYS_INLINE numbers gated(numbers gate, numbers value, int32_t bits) {
+  return (gate * value + (value >> 31 | 1) + (1 << (bits - 1))) >> bits;
 }
 
-/* The last knot is 65535, which is also the value beyond it. */
+/* Of a cell that is not negative. The last knot is 65535, which is also the value beyond it. */
 static TARGET ALWAYS_INLINE numbers cell_tanh(const uint16_t *knots, numbers cell) {
-  numbers sign = cell >> 31, position = at_most(((cell ^ sign) - sign) * 6, LAST_KNOT << 8);
-  numbers both = knots_at(knots, position >> 8), low = both & 0xFFFF, high = both >> 16 & 0xFFFF;
-  numbers value = low - 32768 + (((position & 255) * (high - low) + 128) >> 8);
-  return (value ^ sign) - sign;
+  numbers position = at_most(cell * 3, LAST_KNOT << 7);
+  numbers both = knots_at(knots, position >> 7), low = both & 0xFFFF, high = both >> 16 & 0xFFFF;
+  return low - 32768 + (((position & 127) * (high - low) + 64) >> 7);
 }
 
 static TARGET void update_state(const inkmote_tables *tables, const int8_t *gates, int32_t units,
@@ -40,10 +38,11 @@ static TARGET void update_state(const inkmote_tables *tables, const int8_t *gate
   const int16_t *sigmoid = tables->gate_sigmoid + 128, *tanh = tables->gate_tanh + 128;
   for (const int8_t *end = gates + units; gates < end;
        gates += UNITS_AT_A_TIME, cell += UNITS_AT_A_TIME, h += UNITS_AT_A_TIME) {
-    numbers kept = scaled_product(activate(sigmoid, gates + units), load_cells(cell), 15);
-    numbers added = scaled_product(activate(sigmoid, gates), activate(tanh, gates + 2 * units), 19);
-    numbers squashed = cell_tanh(tables->sigmoid, store_cells(cell, kept + added));
-    store_bytes(h, scaled_product(activate(sigmoid, gates + 3 * units), squashed, 23));
+    numbers kept = gated(activate(sigmoid, gates + units), load_cells(cell), 15);
+    numbers added = gated(activate(sigmoid, gates), activate(tanh, gates + 2 * units), 19);
+    numbers state = store_cells(cell, kept + added), sign = state >> 31;
+    numbers squashed = (cell_tanh(tables->sigmoid, (state ^ sign) - sign) ^ sign) - sign;
+    store_bytes(h, gated(activate(sigmoid, gates + 3 * units), squashed, 23));
   }
 }
 

@@ -11,13 +11,11 @@
 #if defined(INKMOTE_REFERENCE)
 #define INKMOTE_KERNELS "reference"
 #elif defined(INKMOTE_PORTABLE)
-#define INKMOTE_PAIRED
 #define INKMOTE_KERNELS "portable"
 #elif defined(INKMOTE_GNU_C) && defined(__ARM_FEATURE_MVE)
 #define INKMOTE_HELIUM
 #define INKMOTE_KERNELS "helium"
 #elif defined(INKMOTE_GNU_C) && defined(__thumb__) && __ARM_ARCH_ISA_THUMB == 1 && __ARM_ARCH >= 6
-#define INKMOTE_PAIRED
 #define INKMOTE_THUMB1
 #define INKMOTE_KERNELS "thumb1"
 #elif defined(INKMOTE_GNU_C) && defined(__ARM_FEATURE_DSP) && defined(__thumb2__)
@@ -32,7 +30,7 @@
 #define INKMOTE_NEON
 #endif
 #else
-#define INKMOTE_PAIRED
+#define INKMOTE_PORTABLE
 #define INKMOTE_KERNELS "portable"
 #endif
 

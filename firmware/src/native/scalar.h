@@ -1,4 +1,4 @@
-/* What the kernels without vectors share. */
+/* The arithmetic that kernels share, a number at a time. */
 #ifndef INKMOTE_SCALAR_H
 #define INKMOTE_SCALAR_H
 
@@ -12,6 +12,17 @@
 #define UNROLL(times)
 #define NEVER_INLINE
 #endif
+
+enum { STEP = 8 /* inputs in one turn of a loop */ };
+
+static inline int32_t whole_steps(int32_t depth) { return (depth + STEP - 1) & -STEP; }
+
+/* sums[row][lane] = bias + product, for inputs in a kernel's own layout. */
+typedef void inkmote_summer(const inkmote_matrix *matrix, const void *inputs, int32_t *sums);
+
+/* Sums a few rows at a time, and requantizes them to out[lane][row]. */
+void inkmote_multiply_in_parts(inkmote_summer *sum_rows, const inkmote_matrix *matrix,
+                               const void *inputs, int8_t *out);
 
 void inkmote_update_state(const inkmote_tables *tables, const int8_t *gates, int32_t units,
                           int16_t *cell, int8_t *h);
