@@ -54,7 +54,7 @@ def _vector_unit(instruction: Instruction | None) -> str | None:
 
 def cortex_m55(now: Instruction, previous: Instruction | None) -> int:
     """A vector takes two cycles in its unit, of which one overlaps another unit's. A gather takes
-    one for each element, and two words load at once. Loop ends are charged as taken branches."""
+    one for each element, and two words load at once."""
     if re.search(r"\[(\w+, )?q\d", now.operands):
         return 4
     if unit := _vector_unit(now):

@@ -37,7 +37,7 @@ def test_bench_agrees_with_the_host(board, held_out, latin):
     )
 
 
-@pytest.mark.parametrize("board", EMULATED)
+@pytest.mark.parametrize("board", [*EMULATED, "cortex_m55", "cortex_m0plus"])
 @pytest.mark.parametrize("odd", [False, True])
 def test_a_board_gives_the_logits_of_tflm(board, odd, odd_model):
     model = odd_model if odd else "latin"

@@ -49,6 +49,20 @@ def report_of(url):
     return "no answer"
 
 
+def report_on(board, folder, *sources):
+    """Builds them with the board's port in place of the server, and returns their first line."""
+    project = configparser.ConfigParser(interpolation=None)
+    project.read(ROOT / "platformio.ini")
+    machine = project[f"env:{board}"]["custom_machine"].split()
+    port = [*(PORTS / board).glob("*.c"), *(PORTS / "bare_metal").glob("*.c")]
+    linking = "-nostartfiles", "-Wl,--gc-sections", f"-L{PORTS}", f"-T{PORTS / board}/memory.ld"
+    program = build(
+        folder, BOARDS[board].compiler.program, "-O2", *machine, *linking, *sources, *port
+    )
+    with run_elf(BOARDS[board], program) as url:
+        return report_of(url)
+
+
 def test_the_reference_gives_the_logits_of_tflm(tmp_path):
     """An image's self-test holds the checksum of logits that test_engines.py holds to TFLM's."""
     sources = ROOT / "tests/c/self_test.c", *(FIRMWARE / "src").rglob("*.c")
@@ -95,12 +109,38 @@ def test_neon_under_emulation(tmp_path, cpu):
     ],
 )
 def test_a_boards_kernels(tmp_path, board, kernels):
-    project = configparser.ConfigParser(interpolation=None)
-    project.read(ROOT / "platformio.ini")
-    machine = project[f"env:{board}"]["custom_machine"].split()
-    port = [*(PORTS / board).glob("*.c"), *(PORTS / "bare_metal").glob("*.c")]
-    linking = "-nostartfiles", "-Wl,--gc-sections", f"-L{PORTS}", f"-T{PORTS / board}/memory.ld"
-    arguments = "-O2", "-DON_BOARD", *machine, *linking, CHECKER, *NATIVE, *port
-    program = build(tmp_path, BOARDS[board].compiler.program, *arguments)
-    with run_elf(BOARDS[board], program) as url:
-        assert report_of(url) == f"{kernels}{AGREES}\n"
+    assert report_on(board, tmp_path, "-DON_BOARD", CHECKER, *NATIVE) == f"{kernels}{AGREES}\n"
+
+
+@pytest.mark.parametrize(
+    ("board", "answer"), [("cortex_m0plus", "hard fault\n"), ("cortex_m4", "loaded\n")]
+)
+def test_the_cortex_m0plus_traps_unaligned_access(tmp_path, board, answer):
+    assert report_on(board, tmp_path, ROOT / "tests/c/unaligned.c") == answer
+
+
+def symbols_for(machine, folder, sources=NATIVE):
+    """Those of the native engine alone, as a user's build compiles it."""
+    program = build(
+        folder, "arm-none-eabi-gcc", "-std=c99", "-Os", "-r", *machine.split(), *sources
+    )
+    return {line.split()[-1] for line in output_of("arm-none-eabi-nm", program)}
+
+
+def test_the_cortex_m0plus_kernels_call_no_long_multiplication(tmp_path):
+    """Only the reference does, and no board links that."""
+    sources = [path for path in NATIVE if path.stem != "kernels_reference"]
+    symbols = symbols_for("-mcpu=cortex-m0plus", tmp_path, sources)
+    assert "inkmote_thumb1_rows" in symbols
+    assert "__aeabi_lmul" not in symbols
+
+
+@pytest.mark.parametrize(
+    "machine",
+    [
+        "-mcpu=cortex-m55+nofp -mfloat-abi=softfp",
+        "-march=armv8.1-m.main+mve.fp+fp.dp -mfloat-abi=hard",  # Cortex-M85
+    ],
+)
+def test_any_processor_with_helium_gets_its_kernels(tmp_path, machine):
+    assert "inkmote_helium_deep" in symbols_for(machine, tmp_path)

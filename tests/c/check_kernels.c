@@ -7,6 +7,11 @@
 #include "random.h"
 
 enum { ROUNDS = 400, MOST_ROWS = 60, MOST_DEPTH = 1100, MOST_GAP = 24, INPUT_SLACK = 16 };
+#ifdef INKMOTE_AVX2
+enum { MOST_POSITIONS = 40 }; /* it has a kernel for many */
+#else
+enum { MOST_POSITIONS = 7 };
+#endif
 enum { MOST_UNITS = 72, GUARD_BYTES = 16, GUARD = 0x5A, ARENA_BYTES = 96 * 1024 };
 
 /* Buffers are exactly as large as kernels.h promises. Under AddressSanitizer each has its own
@@ -50,15 +55,23 @@ static int32_t any_size(int32_t most) {
   return unit > most ? between(1, most) : unit * between(1, below(3) ? most / unit : 1);
 }
 
-/* Even, or only the extremes that overflow narrow sums, or mostly the least as after a ReLU. */
+/* Mostly what overflows narrow sums: extremes, and neighbours of 129 or 130 above the least. */
+static int32_t any_byte(uint32_t kind, int32_t least) {
+  switch (kind) {
+    case 0: return below(2) ? least : INT8_MAX;
+    case 1: return below(4000) ? least : INT8_MAX;
+    case 2: return below(40) ? INT8_MAX : least;
+    case 3: return least + (below(100) ? 129 : 130);
+    case 4: return least + (below(2) ? 0 : between(0, 120)); /* as after a ReLU */
+    default: return between(least, INT8_MAX);
+  }
+}
+
 static int8_t *any_bytes(int32_t count, int32_t least) {
-  int32_t skipped = below(2) ? 0 : between(1, 3), kind = between(0, 4);
+  int32_t skipped = below(2) ? 0 : between(1, 3);
+  uint32_t kind = below(8);
   int8_t *bytes = (int8_t *)take((size_t)(skipped + count)) + skipped;
-  for (int32_t at = 0; at < count; at++)
-    bytes[at] = (int8_t)(kind == 0   ? (below(2) ? least : INT8_MAX)
-                         : kind == 1 ? (below(40) ? least : INT8_MAX)
-                         : kind == 2 ? least + (below(2) ? 0 : between(0, 90))
-                                     : between(least, INT8_MAX));
+  for (int32_t at = 0; at < count; at++) bytes[at] = (int8_t)any_byte(kind, least);
   return bytes;
 }
 
@@ -93,7 +106,7 @@ typedef const inkmote_kernels *chooser(int32_t rows);
 
 static bool multiplies_alike(chooser *choose) {
   int32_t rows = any_size(MOST_ROWS), runs = below(2) ? 1 : between(2, 5);
-  inkmote_lanes lanes = any_lanes(runs, any_size((below(8) ? 300 : MOST_DEPTH) / runs));
+  inkmote_lanes lanes = any_lanes(runs, any_size((below(4) ? 300 : MOST_DEPTH) / runs));
   inkmote_matrix matrix = any_matrix(rows, runs * lanes.run_bytes, runs * lanes.run_bytes);
   size_t bytes = (size_t)(LANES * rows);
   int8_t *expected = take(bytes), *got = (int8_t *)dirty(bytes + 1) + 1;
@@ -123,11 +136,12 @@ static bool sums_alike(chooser *choose) {
   return true;
 }
 
-/* Powers of two make ties common. The knots rise to 65535, as a model's do. */
+/* Gates at or next to a power of two make ties common. The knots rise to 65535, as a model's do. */
 static const inkmote_tables *any_tables(void) {
   inkmote_tables *tables = dirty(sizeof *tables);
   for (int32_t at = 0; at < 256; at++) {
-    tables->gate_sigmoid[at] = (int16_t)(below(2) ? between(0, INT16_MAX) : 1 << between(9, 14));
+    tables->gate_sigmoid[at] =
+        (int16_t)(below(2) ? between(0, INT16_MAX) : (1 << between(9, 14)) - between(0, 1));
     tables->gate_tanh[at] =
         (int16_t)(below(2) ? between(-INT16_MAX, INT16_MAX) : 512 * between(-63, 63));
     tables->sigmoid[at] =
@@ -145,7 +159,7 @@ static bool states_alike(chooser *choose) {
   int8_t *expected = take(count), *got = (int8_t *)dirty(count + 1) + 1;
   for (int32_t unit = 0; unit < units; unit++)
     expected_cell[unit] = cell[unit] =
-        (int16_t)(below(4)   ? between(INT16_MIN, INT16_MAX) >> below(6)
+        (int16_t)(below(4)   ? between(INT16_MIN, INT16_MAX) >> (below(3) ? below(6) : 14)
                   : below(2) ? INT16_MIN
                              : INT16_MAX);
   inkmote_reference_kernels.update_state(tables, gates, units, expected_cell, expected);
@@ -156,8 +170,8 @@ static bool states_alike(chooser *choose) {
 /* A model image begins wherever its offsets say, so this one starts at the layer's own record. */
 static bool patches_alike(chooser *choose) {
   (void)choose;
-  int32_t rows = any_size(32), depth = any_size(300), step = between(1, depth),
-          count = between(1, 11);
+  int32_t rows = any_size(72), depth = any_size(300), step = any_size(depth);
+  int32_t count = between(1, MOST_POSITIONS);
   inkmote_matrix matrix = any_matrix(rows, depth, depth);
   size_t scalings = (size_t)rows * sizeof(inkmote_scaling),
          weights = (size_t)(rows * depth + INKMOTE_WEIGHT_SLACK);

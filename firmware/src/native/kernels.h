@@ -43,6 +43,10 @@ typedef struct {
   /* One LSTM step, from gates[input, forget, candidate, output][unit]. */
   void (*update_state)(const inkmote_tables *tables, const int8_t *gates, int32_t units,
                        int16_t *cell, int8_t *h);
+  /* May be NULL. multiply() for the first of many whole inputs, `step` bytes apart, if there is a
+   * faster way for them. Returns how many it did. */
+  int32_t (*multiply_many)(const inkmote_matrix *matrix, const int8_t *input, int32_t step,
+                           int32_t count, int8_t *out);
 } inkmote_kernels;
 
 /* processor.h says which of these a build has. */

@@ -262,6 +262,6 @@ static void finish_sums(const inkmote_matrix *matrix, const int8_t *h, const int
 }
 
 const inkmote_kernels inkmote_arm_dsp_kernels = {multiply, start_sums, finish_sums,
-                                                 inkmote_update_state};
+                                                 inkmote_update_state, NULL};
 
 #endif

@@ -121,6 +121,7 @@ static ALWAYS_INLINE numbers store_cells(int16_t *cell, numbers values) {
 
 #include "lstm_state.h"
 
-const inkmote_kernels inkmote_neon_kernels = {multiply, start_sums, finish_sums, update_state};
+const inkmote_kernels inkmote_neon_kernels = {multiply, start_sums, finish_sums, update_state,
+                                              NULL};
 
 #endif

@@ -51,8 +51,8 @@ static ALWAYS_INLINE void sum_rows(const inkmote_matrix *matrix, int32_t first, 
   const int8_t *weights[ROWS];
   uint32_t words[ROWS][WORDS] = {{0}};
   UNROLL(4)
-  for (int32_t row = 0; row < rows; row++) weights[row] =
-      matrix->weights + (first + row) * matrix->row_bytes;
+  for (int32_t row = 0; row < rows; row++)
+    weights[row] = matrix->weights + (first + row) * matrix->row_bytes;
   const uint32_t *end = inputs + whole_steps(matrix->depth) * WORDS;
   do {
     UNROLL(8) for (int32_t at = 0; at < STEP; at++) {
@@ -69,7 +69,7 @@ static ALWAYS_INLINE void sum_rows(const inkmote_matrix *matrix, int32_t first, 
   } while ((inputs += STEP * WORDS) != end);
   UNROLL(4)
   for (int32_t row = 0; row < rows; row++)
-      unfold(words[row], matrix->scalings[first + row].bias, sums + (first + row) * LANES);
+    unfold(words[row], matrix->scalings[first + row].bias, sums + (first + row) * LANES);
 }
 
 /* For a depth of at most MOST_PRODUCTS. */
@@ -145,6 +145,6 @@ static void multiply(const inkmote_matrix *matrix, const inkmote_lanes *lanes, i
 }
 
 const inkmote_kernels inkmote_portable_kernels = {multiply, start_sums, finish_sums,
-                                                  inkmote_update_state};
+                                                  inkmote_update_state, NULL};
 
 #endif

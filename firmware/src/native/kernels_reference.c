@@ -92,4 +92,5 @@ static void update_state(const inkmote_tables *tables, const int8_t *gates, int3
   }
 }
 
-const inkmote_kernels inkmote_reference_kernels = {multiply, start_sums, finish_sums, update_state};
+const inkmote_kernels inkmote_reference_kernels = {multiply, start_sums, finish_sums, update_state,
+                                                   NULL};

@@ -162,12 +162,12 @@ static void finish_sums(const inkmote_matrix *matrix, const int8_t *h, const int
     inkmote_thumb1_four_rows(matrix->weights + first * matrix->row_bytes, matrix->row_bytes, h,
                              whole_steps(matrix->depth), sums);
     UNROLL(4)
-    for (int32_t row = 0; row < ROWS_BY_ONE; row++, started += LANES) *out++ =
-        requantize(*started + sums[row], *scaling++);
+    for (int32_t row = 0; row < ROWS_BY_ONE; row++, started += LANES)
+      *out++ = requantize(*started + sums[row], *scaling++);
   }
 }
 
 const inkmote_kernels inkmote_thumb1_kernels = {multiply, start_sums, finish_sums,
-                                                inkmote_update_state};
+                                                inkmote_update_state, NULL};
 
 #endif

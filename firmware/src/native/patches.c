@@ -11,8 +11,10 @@ void inkmote_multiply_patches(const inkmote_model *model, const inkmote_layer *l
   int32_t depth = layer_depth(layer);
   inkmote_matrix matrix = matrix_of(model, layer, 0, depth);
   const inkmote_kernels *kernels = inkmote_kernels_for(matrix.rows);
-  for (int32_t first = 0; first < count; first += LANES, out += LANES * matrix.rows) {
+  int32_t first =
+      kernels->multiply_many ? kernels->multiply_many(&matrix, input, step, count, out) : 0;
+  for (; first < count; first += LANES) {
     inkmote_lanes lanes = whole_lanes(input + first * step, step, count - first, depth);
-    kernels->multiply(&matrix, &lanes, out, scratch);
+    kernels->multiply(&matrix, &lanes, out + first * matrix.rows, scratch);
   }
 }
