@@ -31,8 +31,8 @@ static INLINE band turn_rows(const inkmote_matrix *matrix, int32_t first, __m256
     }
     transpose(quads);
     UNROLL(4)
-    for (int32_t quad = 0; quad < 4; quad++) totals +=
-        unsigned_products(_mm256_set1_epi8(1), *quads++);
+    for (int32_t quad = 0; quad < 4; quad++)
+      totals += unsigned_products(_mm256_set1_epi8(1), *quads++);
   }
   rows.raised_bias = rows.by.bias - 128 * totals;
   return rows;
@@ -54,8 +54,8 @@ static INLINE void multiply_band(const band *rows, const int8_t *input, ptrdiff_
                                  int32_t depth, bool raised, int8_t *out, ptrdiff_t out_step) {
   numbers sums[POSITIONS];
   UNROLL(8)
-  for (int32_t position = 0; position < POSITIONS; position++) sums[position] =
-      raised ? rows->raised_bias : rows->by.bias;
+  for (int32_t position = 0; position < POSITIONS; position++)
+    sums[position] = raised ? rows->raised_bias : rows->by.bias;
   const __m256i *weights = rows->quads;
   for (const int8_t *end = input + depth; input < end; input += QUAD, weights++) {
     UNROLL(8) for (int32_t position = 0; position < POSITIONS; position++) {

@@ -12,6 +12,11 @@ static int32_t output_columns(const inkmote_layer *layer, int32_t columns) {
   return (columns - layer->kernel_columns) / layer->stride_columns + 1;
 }
 
+/* The end of a layer's output, which the next layer reads again in the next tile. */
+static size_t shared_bytes(const inkmote_layer *layer) {
+  return (size_t)(layer[1].kernel_columns - layer[1].stride_columns) * column_bytes(layer);
+}
+
 /* The slack takes the idle lanes of a line's first tile. */
 static size_t output_bytes(const inkmote_layer *layer, int32_t columns) {
   return align16((size_t)columns * column_bytes(layer) + (LANES - 1) * (size_t)layer->outputs);
@@ -21,8 +26,8 @@ static size_t output_bytes(const inkmote_layer *layer, int32_t columns) {
  * third layer on, both may run over those of the first layer's columns that no later tile needs. */
 static size_t lanes_bytes(const inkmote_model *model) {
   const inkmote_layer *first = conv_layer(model, 0);
-  size_t bytes = 0,
-         spent = (size_t)(LANES * model->stride / first->stride_columns) * column_bytes(first);
+  int32_t columns = output_columns(first, LANES * model->stride + model->halo);
+  size_t bytes = 0, spent = (size_t)columns * column_bytes(first) - shared_bytes(first);
   for (int32_t index = 0; index < model->conv_layers; index++) {
     const inkmote_layer *layer = conv_layer(model, index);
     size_t copies = layer->pad_rows ? (size_t)(LANES * layer_depth(layer)) : 0;
@@ -108,13 +113,9 @@ bool inkmote_native_convolve(const inkmote_reader *reader, const int8_t *tile, b
     advance /= layer->stride_columns;
     int32_t kept = continues ? columns - advance : 0;
     size_t kept_bytes = (size_t)kept * column_bytes(layer);
-    /* Of the kept columns, the next layer reads only those under the edge of its kernel. */
-    if (kept) {
-      size_t read =
-          (size_t)(layer[1].kernel_columns - layer[1].stride_columns) * column_bytes(layer);
-      memmove(output + kept_bytes - read, output + (size_t)columns * column_bytes(layer) - read,
-              read);
-    }
+    size_t shared = kept ? shared_bytes(layer) : 0;
+    memmove(output + kept_bytes - shared, output + (size_t)columns * column_bytes(layer) - shared,
+            shared);
     input += kept * layer->stride_columns * layer->rows * layer->channels;
     if (layer->weights)
       convolve(model, layer, input, columns - kept, output + kept_bytes, reader->engine_memory);

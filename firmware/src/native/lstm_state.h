@@ -4,8 +4,8 @@
  *   activate(table, gates)   table[gate] for each int8 gate
  *   knots_at(table, index)   table[index] in the low half, and table[index + 1] in the high
  *   at_most(values, limit), load_cells(cell)
- *   store_cells(cell, values), store_bytes(out, values), which saturate; the first returns its
- * values */
+ *   store_cells(cell, values)  saturates, and returns what it stored
+ *   store_bytes(out, values)   saturates */
 #ifndef INKMOTE_LSTM_STATE_H
 #define INKMOTE_LSTM_STATE_H
 
