@@ -20,9 +20,11 @@ demo: .venv/synth.installed
 	rm -rf build/demo
 	$(BIN)/inkmote synth latin --held-out --count 12 --out build/demo
 	$(BIN)/inkmote bench build/demo --emulate stm32f405
+	$(BIN)/python benchmarks/picture.py build/demo/frame.png
+	$(BIN)/inkmote read --page build/demo/frame.png --emulate stm32f405 --draw build/demo/read.png
 
 test: .venv/dev.installed test-system
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check

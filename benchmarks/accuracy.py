@@ -13,11 +13,13 @@ SETS = {
     "en-receipts": ("latin", ["quotes", "case", "spaces"]),
     "en-typewriter": ("latin", ["quotes"]),
     "en-scene": ("latin", ["case", "spaces", "punctuation"]),
+    "plates": ("latin", ["case", "spaces", "punctuation"]),
+    "field-cases": ("latin", ["quotes"]),
     "kab-rendered": ("kabyle", ["quotes"]),
     "tifinagh-rendered": ("kabyle", ["quotes"]),
     "kab-books": ("kabyle", ["quotes"]),
 }
-THRESHOLDS = (0.5, 0.8, 0.95)
+THRESHOLDS = (0.5, 0.9)
 
 
 def main() -> None:

@@ -70,9 +70,14 @@ def features(scratch: Path, times: int) -> Iterator[tuple[str, Job]]:
     page = make_page("latin", Language("tr", None, "held-out"), "640x480 frame", 1).pixels
     tall = Image.fromarray(np.tile(page, (times, 1)))
     yield "Python, a 640×480 page", functools.partial(inkmote.Reader().read_page, tall)
-    for model in ("latin", "ajami"):
+    a4 = make_page("latin", Language("tr", None, "held-out"), "A4 at 300 dpi", 1).pixels
+    sheets = Image.fromarray(np.tile(a4[:, :2280], (times, 1)))  # within the limit of pixels
+    yield "Python, an A4 page at 300 dpi", functools.partial(inkmote.Reader().read_page, sheets)
+    noise = np.random.default_rng(0).integers(0, 256, (480 * times, 640), np.uint8)
+    yield "Python, 640×480 of noise", functools.partial(inkmote.Reader().read_page, noise)
+    for model in ("latin", "ajami", "finder"):
         yield (
-            f"`synth {model}`, 200 lines",
+            f"`synth {model}`, 200 pictures",
             command("synth", model, "--count", 200 * times, out=True),
         )
     lines, few = next(folders), next(folders)

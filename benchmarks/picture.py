@@ -1,35 +1,40 @@
-"""Draws the README's picture: lines in held-out faces, each above what the shipped model reads."""
+"""Renders a camera frame of a parcel in held-out faces, for `make demo` and the README."""
 
-import inkmote
-from inkmote.recipe import StyleName
+import argparse
+from pathlib import Path
+
+import numpy as np
+from inkmote.synth import faults, things
+from inkmote.synth.backgrounds import Backgrounds
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import pick_face
-from inkmote.synth.styles import STYLES
-from PIL import Image, ImageDraw, ImageFont
+from inkmote.synth.posing import Pose, Posed
+from PIL import Image
 
-LINES: dict[StyleName, str] = {
-    "print": "Işık 25 °C üzerinde çalışır.",
-    "camera": "Son kullanma tarihi: 14.03.2028",
-    "scan": "Conserver à l’abri de la lumière",
-    "receipt": "TOTAL (2 items) €18.40",
-    "sign": "PLATFORM",
-    "typewriter": "Keep this side up.",
-}
-CELL_WIDTH, CELL_HEIGHT = 440, 84
+SIZE = 320, 240
+# What each thing says, where its middle is, and how it lies.
+THINGS = (
+    (things.label, "Keep this side up", (150, 40), Pose(size=0.6, turn=-0.1)),
+    (things.table_cell, "Net 2.75 kg", (110, 105), Pose(size=0.55, turn=0.06, perspective=0.2)),
+    (things.tag, "LOT 4471", (215, 150), Pose(size=0.6, turn=-0.25)),
+    (things.plate, "KX-58-207", (115, 200), Pose(size=0.75, turn=0.1)),
+)
+
+
+def frame() -> Image.Image:
+    dice = Dice("frame")
+    ground = faults.blur(Backgrounds(None, "held-out").cut(dice, SIZE[::-1], (1, 1)), 2)
+    for thing, text, middle, pose in THINGS:
+        face = pick_face(dice, ["Carlito"], bold=False)
+        Posed(thing(dice, face, text), pose).lay_over(ground, np.array(middle, np.float32))
+    lit = faults.shade(dice, faults.blur(ground, 0.5), 0.3)
+    return Image.fromarray(faults.to_pixels(lit + faults.noise(dice, lit.shape) * 0.012))
 
 
 def main() -> None:
-    reader, font = inkmote.Reader(), ImageFont.truetype("DejaVuSansMono.ttf", 17)
-    picture = Image.new("RGB", (2 * CELL_WIDTH, len(LINES) // 2 * CELL_HEIGHT), "white")
-    for number, (style, text) in enumerate(LINES.items()):
-        dice = Dice(text)
-        face = pick_face(dice, ["Charis SIL", "Carlito"], bold=False)
-        line = Image.fromarray(STYLES[style].draw(dice, face, text))
-        zoom = min((CELL_WIDTH - 24) / line.width, 44 / line.height)
-        x, y = 10 + number % 2 * CELL_WIDTH, 6 + number // 2 * CELL_HEIGHT
-        picture.paste(line.resize((round(line.width * zoom), round(line.height * zoom))), (x, y))
-        ImageDraw.Draw(picture).text((x, y + 48), reader.read(line).text, "#0645ad", font)
-    picture.save("docs/lines.png", optimize=True)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("out", type=Path)
+    frame().save(parser.parse_args().out)
 
 
 if __name__ == "__main__":

@@ -34,7 +34,7 @@ def images_of(lines: Path, name: str) -> list[Path]:
 
 
 def count_instructions(lines: Path, scratch: Path) -> None:
-    print("| Processor | Set | A character | A MAC | Prepare | CNN | LSTM | Head | Decode |")
+    print("| Processor | Set | A character | A MAC | Prepare | CNN | LSTM | Head | Decode | Find |")
     for board, name, step in DEVICE_RUNS:
         samples = load_dataset(lines.resolve() / name / "test").samples[::step]
         listing = scratch / f"{name}.tsv"
@@ -83,7 +83,7 @@ def best_seconds(command: list[str | Path], scratch: Path) -> float:
 def host_row(name: str, images: list[Path], is_page: bool, scratch: Path) -> None:
     listing = scratch / "images.txt"
     listing.write_text("".join(f"{image}\n" for image in images))
-    ours: list[str | Path] = [Path(sys.executable).with_name("inkmote"), "read", *images]
+    ours: list[str | Path] = [Path(sys.executable).with_name("inkmote"), "read", "--threads=1", *images]
     theirs: list[str | Path] = ["tesseract", listing, "-", "-l", "tur", "--psm"]
     commands = [*ours, *["--page"] * is_page], [*theirs, "3" if is_page else "7"]
     print(f"| {name} |", *(f"{best_seconds(one, scratch):.3f} s |" for one in commands), flush=True)
@@ -105,7 +105,7 @@ def time_host(lines: Path, scratch: Path) -> None:
 
 def time_training(_: Path, scratch: Path) -> None:
     print("| Uses of a line | Lines a CPU-second | Cores busy |")
-    for uses in (3, 1):
+    for uses in (4, 1):
         print(training_row(uses, scratch), flush=True)
 
 

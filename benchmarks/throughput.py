@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
+from inkmote.model.folder import ModelFolder, choose_finder
 from inkmote.recipe import load_recipe
 from inkmote.training.examples import Example
-from inkmote.training.feed import Source, batches
+from inkmote.training.feed import batches
 
 WARM_UP_SECONDS, SECONDS = 20, 30
 
@@ -19,11 +20,14 @@ def cpu_seconds() -> float:
 
 
 def training_row(uses_a_line: int, scratch: Path) -> str:
-    from inkmote.training.loop import Trainer  # not in the workers, which import this module too
+    # Not in the workers, which import this module too.
+    from inkmote.training.line_job import LineJob
+    from inkmote.training.loop import Trainer
 
     recipe, columns = load_recipe("latin"), 0
     recipe.training.uses_a_line = uses_a_line
-    trainer = Trainer(recipe, scratch / "checkpoint.npz", scratch / "weights.npz")
+    job = LineJob(recipe, [], None, None, 0, choose_finder())
+    trainer = Trainer(job, recipe.training, ModelFolder(scratch), {})
 
     def counted(feed: Iterator[list[Example]]) -> Iterator[list[Example]]:
         nonlocal columns
@@ -31,10 +35,10 @@ def training_row(uses_a_line: int, scratch: Path) -> str:
             columns += sum(example.line.width for example in batch)
             yield batch
 
-    with contextlib.closing(batches(Source(recipe, None, [], 0), "throughput")) as feed:
+    with contextlib.closing(batches(job.source(recipe.training), "throughput")) as feed:
         for seconds in (WARM_UP_SECONDS, SECONDS):
             trainer.progress.budget, trainer.progress.spent, columns = seconds, 0, 0
             wall, cpu = time.monotonic(), cpu_seconds()
-            trainer.run(counted(feed), [])
+            trainer.run(recipe.training, counted(feed), [])
             wall, cpu = time.monotonic() - wall, cpu_seconds() - cpu
     return f"| {uses_a_line} | {columns / 160 / cpu:.0f} | {cpu / wall:.2f} |"

@@ -8,27 +8,29 @@ from cffi import FFI
 
 SOURCES = Path("firmware/src")
 HEADERS = [
-    SOURCES / "inkmote.h",
-    SOURCES / "crc32.h",
-    SOURCES / "prepare/prepare.h",
-    SOURCES / "page/page.h",
-    SOURCES / "decode/decode.h",
-    SOURCES / "network/model.h",
-    SOURCES / "network/engine.h",
-    SOURCES / "network/stream.h",
+    *(
+        SOURCES / f"{name}.h"
+        for name in (
+            "inkmote_types", "inkmote", "crc32", "pixels/view", "prepare/prepare", "decode/text",
+            "decode/decode", "network/cells", "network/model", "network/image", "network/engine",
+            "network/stream", "find/level", "find/candidates", "page/page", "self_test",
+        )
+    ),
     Path("firmware/app/protocol.h"),
-]
+]  # fmt: skip
 HOST_ONLY = """
 static const inkmote_engine *const native_engine;
-extern "Python" bool invoke_graph(const inkmote_reader *, int32_t, const int8_t *, int8_t *,
+extern "Python" bool invoke_graph(const inkmote_model *, void *, int32_t, const int8_t *, int8_t *,
                                   int16_t *);
 extern "Python" void collect_logits(void *, const int8_t *, int32_t);
+extern "Python" int read_elsewhere(void *, const inkmote_plan *, inkmote_result *);
 """
 
 
 def declarations(header: Path) -> str:
     """cffi reads C with no preprocessor, beyond numeric constants."""
     text = re.sub(r"#ifdef __cplusplus.*?#endif", "", header.read_text(), flags=re.DOTALL)
+    text = text.replace("\\\n", "")
     return re.sub(r"^#(?!define \w+ +-?\d).*", "", text, flags=re.MULTILINE)
 
 

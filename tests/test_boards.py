@@ -12,7 +12,7 @@ import inkmote
 import numpy as np
 import pytest
 from helpers import ROOT, SENTENCE, draw, json_lines, run_cli
-from inkmote.core.prepare import prepare
+from inkmote.core.prepare import Frame
 from inkmote.core.runner import Runner
 from inkmote.device.boards import BOARDS, fit
 from inkmote.lines.images import open_grey
@@ -28,7 +28,7 @@ def test_bench_agrees_with_the_host(board, held_out, latin):
     assert run.returncode == 0
     assert result["engine"] == EMULATED[board]
     assert result["lines"] == result["same_text"] == result["same_logits"] == 40
-    assert result["cer"] == inkmote.evaluate(held_out).scores.cer < 12
+    assert result["cer"] == inkmote.evaluate(held_out).scores.cer < 8
     assert result["instructions"] == sum(result["stages"].values())
     assert (
         len(latin.content)
@@ -47,8 +47,9 @@ def test_a_board_gives_the_logits_of_tflm(board, odd, odd_model):
     with inkmote.Reader(model, emulate=board) as device:
         assert device.device.max_columns >= fit(image, BOARDS[board], "native").max_columns
         for grey in map(open_grey, (draw(SENTENCE), draw("i"), noise, noise * 0)):
-            line = prepare(grey, image.settings)
-            assert device.read(grey)[:4] == tflm.read(line, logits=[])[:4]
+            assert (
+                device.read(grey)[:4] == tflm.read_picture(Frame(grey), logits=[]).page.reading[:4]
+            )
 
 
 def test_a_large_image_is_prepared_on_the_host_and_reads_the_same(reader):

@@ -9,19 +9,20 @@ from helpers import ROOT, SENTENCE, draw
 from hypothesis import given
 from hypothesis import strategies as st
 from inkmote.core._c import ffi, lib
-from inkmote.core.image import ModelImage
-from inkmote.core.prepare import Prepared, prepare
+from inkmote.core.image import ModelImage, graphs_of
+from inkmote.core.prepare import Frame, Prepared, prepare
 from inkmote.core.runner import Runner
 from inkmote.lines.images import open_grey
-from inkmote.model.folder import find_model, load_image
+from inkmote.model.folder import find_model, load_image, shipped_network
 from inkmote.quantization.flatbuffer import Graph
 from inkmote.quantization.graphs import Q15, WIDE_GATE
 from inkmote.quantization.tables import gate_tables
 from inkmote.recipe import load_recipe
 from inkmote.training.network import build_network, network_input, set_weights
 from inkmote.training.weights import load_arrays
+from PIL import Image
 
-SHIPPED = sorted(path.parent.name for path in ROOT.glob("models/*/model.inkm"))
+SHIPPED = sorted(path.parent.name for path in ROOT.glob("models/*/alphabet.json"))
 
 
 def logits_of(runner, line):
@@ -91,21 +92,37 @@ def test_every_engine_reads_and_obeys_allow(engine):
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_shipped_folder_agrees_with_its_image(name):
     folder, image = find_model(name), load_image(name)
-    assert sorted(path.read_bytes() for path in folder.graphs.iterdir()) == sorted(image.graphs())
+    assert sorted(path.read_bytes() for path in folder.graphs.iterdir()) == sorted(
+        graphs_of(image.header)
+    )
     assert json.loads(folder.alphabet.read_bytes()) == {"alphabet": image.alphabet}
     assert load_recipe(name).alphabet == image.alphabet
+    assert load_recipe(name).settings == image.settings
+    assert folder.stored_image().networks["finder"] == shipped_network("finder")
     assert len(image.content) <= (400_000 if name == "ajami" else 250_000)
 
 
 def test_the_default_alphabet(latin):
     assert json.loads((ROOT / "alphabet.json").read_bytes()) == {"alphabet": latin.alphabet}
     assert set(map(chr, range(32, 127))) | set("çğıöşüİâîûéñß’“”–°€£₺") <= set(latin.alphabet)
+    of_the_union = "ăąćċčďđēėęěġģħīįķĺļľłńņňőŕřśšșťțūůűųýÿźżžāåæøœõ"
+    assert set(of_the_union + of_the_union.upper() + "²³½¼¾±×µΩ¥₹§©®\ufffd") <= set(latin.alphabet)
 
 
-def test_the_self_test_notices_a_wrong_kernel(latin):
+@pytest.mark.parametrize("size", [(97, 61), (250, 130), (700, 40)])
+def test_both_engines_find_the_same(latin, size):
+    picture = Image.new("L", size, 200)
+    picture.paste(draw(SENTENCE, 18), (3, 4))
+    native, tflm = (Runner(latin, tflm=tflm).find(Frame(picture)) for tflm in (False, True))
+    assert native == tflm != []
+
+
+@pytest.mark.parametrize("network", ["header", "finder"])
+def test_the_self_test_notices_a_wrong_kernel(latin, network):
     image = ModelImage(latin.content)
     runner = Runner(image)
     assert lib.inkmote_self_test(runner.reader) == lib.INKMOTE_OK
-    first_layer = ffi.cast("inkmote_layer *", image.start + image.header.layers)
-    ffi.cast("inkmote_scaling *", image.start + first_layer.scalings).shift += 1
+    start = ffi.cast("char *", getattr(image, network))
+    first_layer = ffi.cast("inkmote_layer *", start + getattr(image, network).layers)
+    ffi.cast("inkmote_scaling *", start + first_layer.scalings).shift += 1
     assert lib.inkmote_self_test(runner.reader) == lib.INKMOTE_SELF_TEST_FAILED

@@ -54,7 +54,7 @@ def test_flash_finds_the_port_uploads_and_confirms_the_self_test(latin, ports, p
     with start_emulator("stm32f405", latin) as url:
         ports.append(SimpleNamespace(device=url, vid=0x10C4))
         port, greeting = inkmote.flash("stm32f405", probe=SECOND.lower())
-    assert (port, greeting.model_checksum) == (url, latin.header.checksum)
+    assert (port, greeting.model_checksum) == (url, latin.checksum)
     assert (tmp_path / "options").read_text() == f"--serial {SECOND} --reset write\n"
     uploaded = (tmp_path / "0x08000000.bin").read_bytes()
     assert latin.content in uploaded

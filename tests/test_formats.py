@@ -6,23 +6,47 @@ import inkmote
 import pytest
 from helpers import ROOT, write_lines
 from inkmote import files
+from inkmote.core.image import ModelImage
+from inkmote.core.prepare import Frame
+from inkmote.core.runner import Runner
+from inkmote.lines.images import open_grey
+from PIL import Image
 
 SAMPLES = ROOT / "tests/samples"
 LINE = SAMPLES / "3102.png"
 
 
-@pytest.mark.parametrize("model", ["folder-1", "image-1.bin"])
+@pytest.mark.parametrize("model", ["folder-1", "image-1.bin", "image-2.bin"])
 @pytest.mark.parametrize("engine", ["native", "tflm"])
 def test_a_stored_model_reads(model, engine):
     assert inkmote.Reader(SAMPLES / model, engine=engine).read(LINE).text == "3102"
-    assert inkmote.info(SAMPLES / model)["format"] == 1
+    assert list(inkmote.info(SAMPLES / model)["networks"]) == ["reader", "finder"]
+
+
+@pytest.mark.parametrize("model", ["folder-1", "image-1.bin"])
+def test_a_stored_model_of_format_1_gains_the_finder(model):
+    page = Image.new("L", (300, 200), 255)
+    for top in (30, 120):
+        page.paste(Image.open(LINE), (90, top))
+    assert inkmote.Reader(SAMPLES / model).read_page(page).text == "3102\n3102"
+
+
+def test_the_library_reads_lines_with_an_image_of_format_1_as_it_is():
+    runner, frame = (
+        Runner(ModelImage((SAMPLES / "image-1.bin").read_bytes())),
+        Frame(open_grey(LINE)),
+    )
+    assert runner.read_picture(frame).page.text == "3102"
+    with pytest.raises(inkmote.InkmoteError, match="no finder; export the model again"):
+        runner.read_picture(frame, as_page=True)
 
 
 def test_a_stored_folder_resumes_quantizes_and_exports(tmp_path):
     folder = shutil.copytree(SAMPLES / "folder-1", tmp_path / "model")
     assert inkmote.Reader(folder, engine="float").read(LINE).text == "3102"
     inkmote.export(folder, out=tmp_path / "c")
-    assert (tmp_path / "c/inkmote_model.bin").read_bytes() == (SAMPLES / "image-1.bin").read_bytes()
+    exported = ModelImage((tmp_path / "c/inkmote_model.bin").read_bytes())
+    assert exported.networks["reader"] == (SAMPLES / "image-1.bin").read_bytes()
     lines = write_lines(tmp_path / "lines", ["0123", "3210", "2031", "1302"] * 3, groups=6)
     assert inkmote.train(out=folder, data=[lines], minutes=0.005).minutes > 0.5
     assert inkmote.Reader(folder).read(LINE).text == "3102"

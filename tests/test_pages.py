@@ -1,9 +1,14 @@
+import itertools
+import math
+
 import inkmote
 import numpy as np
 import pytest
 from helpers import draw, json_lines, run_cli
-from inkmote.core.page import Layout
-from inkmote.core.prepare import Settings
+from inkmote.core._c import ffi, lib
+from inkmote.core.engines import NATIVE
+from inkmote.core.prepare import Frame
+from inkmote.core.runner import Runner
 from inkmote.lines.metrics import score
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import installed_families
@@ -55,8 +60,8 @@ def test_boxes_hold_their_lines(reader):
 
 
 def test_dots_in_a_band_of_their_own_stay_with_their_line():
-    lines = ["ÖĞÜT İÇİN", "ṣaṛ ẓaṛ ṛuṣ", "üzüm önü", "aman ṣṣeṛ"]
-    assert len(Layout(label(lines, pitch=44), Settings(32, False)).boxes) == 4
+    lines = ["ḌḌAW ṚUḤ", "ṣaṛ ẓaṛ ṛuṣ", "aman ṣṣeṛ"]
+    assert inkmote.Reader("kabyle").read_page(label(lines, pitch=44)).text.splitlines() == lines
 
 
 def test_prices_stay_in_their_rows(reader):
@@ -89,22 +94,116 @@ def test_columns_under_a_heading_read_as_well_as_their_cropped_lines(reader):
     assert score(whole).cer < min(score(cropped).cer + 0.5, 2)
 
 
-def test_right_to_left_pages_start_from_the_right():
+def test_right_to_left_pages_start_from_the_right(latin):
     image = Image.new("L", (900, 300), 235)
     for left in (0, 450):
         image.paste(label(["some words in a column"] * 5, 24, 34, (450, 300)), (left, 0))
-    assert [box.x > 400 for box in Layout(image, Settings(32, True)).boxes] == [True] * 5 + [
-        False
-    ] * 5
+    runner, plain = Runner(latin), Runner(latin)
+    runner.prepare_as(latin.settings._replace(mirrored=True))
+
+    def unmirrored(line):
+        columns = np.frombuffer(line.columns, np.int8).reshape(-1, line.height)[::-1]
+        return plain.read(line._replace(columns=columns.tobytes()))
+
+    lines = runner.read_picture(Frame(image), as_page=True, lines=unmirrored).page.lines
+    assert [line.box.x > 400 for line in lines] == [True] * 5 + [False] * 5
 
 
 @pytest.mark.parametrize(("count", "size"), [(2, 26), (3, 26), (4, 26), (30, 14)])
-def test_several_lines_without_page_are_refused(reader, count, size):
-    image = label(
-        ["a line of plain words"] * count, size, 1.4 * size, (400, int(70 + 1.4 * size * count))
-    )
-    with pytest.raises(inkmote.InkmoteError, match="several lines; read it with --page"):
-        reader.read(image)
+def test_plain_read_drops_no_line(reader, count, size):
+    lines = ["a line of plain words"] * count
+    image = label(lines, size, 1.4 * size, (400, int(70 + 1.4 * size * count)))
+    assert reader.read(image).text.splitlines() == lines
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["Unit 7", "42 Dock Street", "Hull"], ["Serial number 88231", "12"], ["A7", "Loading bay"]],
+)
+@pytest.mark.parametrize("pitch", [30, 44])
+def test_plain_read_drops_no_line_of_a_tight_crop(reader, latin, lines, pitch):
+    image = label(lines, 26, pitch, (400, 240))
+    image = image.crop(image.point(lambda grey: grey < 128).getbbox())
+    assert reader.read(image).text.splitlines() == lines
+    runner, frame, result = Runner(latin), Frame(image), ffi.new("inkmote_result *")
+    assert lib.inkmote_read(runner.reader, frame.image, result) == lib.INKMOTE_SEVERAL_LINES
+
+
+@pytest.mark.parametrize("degrees", [20, 45, 90, 133, 180, 217, 270, 301])
+def test_a_label_turned_by_any_angle(reader, degrees):
+    image = label().rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=235)
+    page = reader.read_page(image)
+    assert page.text == "\n".join(LABEL)
+    (x0, y0), (x1, y1) = page.lines[0].corners[:2]
+    assert (math.degrees(math.atan2(y0 - y1, x1 - x0)) - degrees + 3) % 360 < 6
+
+
+@pytest.mark.parametrize("size", [13, 20, 47, 110, 230])
+def test_capitals_from_9_pixels_to_the_whole_frame(reader, size):
+    image = Image.new("L", (640, 240), 255)
+    image.paste(draw("HALT", size, margin=0), (20, 30))
+    assert reader.read_page(image).text == "HALT"
+
+
+def test_a_table_keeps_its_rows_whole(reader):
+    rows = [
+        f"2027-03-{day} Payment to supplier     1{day}.75 EUR  paid in full"
+        for day in range(11, 20)
+    ]
+    page = reader.read_page(label(rows, 22, 38, (900, 420), "DejaVuSansMono.ttf"))
+    assert page.text.splitlines() == [" ".join(row.split()) for row in rows]
+
+
+def test_a_tall_page_gives_each_line_once(reader):
+    lines = [f"Line number {number} of the report" for number in range(200)]
+    assert reader.read_page(label(lines, 26, 45, (600, 9100))).text.splitlines() == lines
+
+
+def test_a_caption_beside_a_plot_is_kept(reader):
+    image = label(["Figure 3", "Pressure", "over time"], 20, 30, (640, 300))
+    pen = ImageDraw.Draw(image)
+    pen.rectangle((200, 20, 620, 280), outline=20, width=2)
+    pen.line([(200 + x, 150 + 100 * math.sin(x / 17)) for x in range(420)], 20, 3)
+    assert reader.read_page(image).text == "Figure 3\nPressure\nover time"
+
+
+def test_a_frame_with_too_much_says_so(reader):
+    image, word = Image.new("L", (320, 240), 255), draw("47", 13, margin=0)
+    for x, y in itertools.product(range(3, 310, 35), range(3, 230, 15)):
+        image.paste(word, (x, y))
+    page = reader.read_page(image)
+    assert page.crowded
+    assert page.reading.confidence == 0
+    assert not reader.read_page(label()).crowded
+
+
+def test_what_allow_excludes_lowers_a_pages_confidence():
+    image = label(["4711", "Warning", "2058"])
+    page = inkmote.Reader(allow="0123456789").read_page(image)
+    assert {"4711", "2058"} <= set(page.text.splitlines())
+    assert page.reading.confidence < 0.05
+
+
+@pytest.mark.parametrize("size", [(320, 240), (640, 480), (480, 640), (1500, 300), (40, 40)])
+def test_the_stated_memory_finds_and_reads_a_frame(latin, reader, size):
+    need = latin.memory_bytes(NATIVE, 0) + lib.inkmote_page_bytes(*size)
+    assert size != (640, 480) or need <= 64 * 1024
+    frame, memory = Frame(image := label(canvas=size)), ffi.new("char[]", need)
+    small, result = ffi.new("inkmote_reader *"), ffi.new("inkmote_result *")
+    assert not lib.inkmote_init(small, latin.start, len(latin.content), NATIVE, memory, need)
+    lines, count = ffi.new("inkmote_line[8]"), ffi.new("int32_t *")
+    assert not lib.inkmote_find_lines(small, frame.image, lines, 8, count)
+    texts = []
+    for index in range(count[0]):
+        assert not lib.inkmote_read_line(small, frame.image, lines + index, result)
+        texts.append(ffi.string(result.text).decode())
+    assert texts == reader.read_page(image).text.splitlines()
+    if texts:
+        assert (
+            lib.inkmote_find_lines(small, frame.image, lines, 1, count)
+            == lib.INKMOTE_TOO_MANY_LINES
+        )
+        assert count[0] == len(texts)
 
 
 def test_a_camera_frame_is_read_on_the_board_itself(tmp_path):

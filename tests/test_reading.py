@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from inkmote.core._c import ffi, lib
 from inkmote.core.decoding import Decoder, reading_of
-from inkmote.core.prepare import PAPER, Settings, add_ink_map, prepare
+from inkmote.core.prepare import DARK, PAPER, Settings, add_ink_map, prepare
 from inkmote.core.runner import Runner
 from inkmote.lines.images import open_grey
 from PIL import Image, ImageOps
@@ -19,7 +19,7 @@ from PIL import Image, ImageOps
 @pytest.mark.parametrize("text", ["In the box", "lot 55 sold", "Item 3 total"])
 @pytest.mark.parametrize("size", [32, 60, 260])
 def test_a_narrow_first_letter_is_kept(reader, text, size):
-    assert reader.read(draw(text, size)).text[1:] == text[1:]
+    assert reader.read(draw(text, size)).text == text
 
 
 @pytest.mark.parametrize("spread", [0, 1, 6, 30, 90])
@@ -33,8 +33,7 @@ def test_flat_and_noisy_crops_are_empty(reader, shape, spread):
 def test_short_labels_keep_their_spaces(reader, face):
     parts = ["Cat", "Net", "Set", "Lot", "at"], ["5", "250", "4", "7"], ["e", "g", "a", "pm"]
     labels = list(map(" ".join, itertools.product(*parts)))
-    lost = [text for text in labels if reader.read(draw(text, 32, face)).text.count(" ") != 2]
-    assert len(lost) <= 0.1 * len(labels)
+    assert [text for text in labels if reader.read(draw(text, 32, face)).text.count(" ") != 2] == []
 
 
 def test_positions_refer_to_the_original_image(reader):
@@ -90,15 +89,16 @@ def test_a_region_of_a_camera_frame_in_each_format(latin, reader, pixel_format, 
         assert reading_of(result) == reader.read(line)
 
 
-@given(st.integers(1, 300), st.integers(1, 300), st.integers(0, 99))
+@given(st.integers(2, 300), st.integers(2, 100), st.integers(0, 99))
 def test_a_mirrored_line_is_prepared_like_its_mirror_image(width, height, seed):
-    image = open_grey(np.random.default_rng(seed).integers(0, 256, (height, width), np.uint8))
-    mirrored, plain = (
-        prepare(image, Settings(32, True)),
-        prepare(ImageOps.mirror(image), Settings(32, False)),
-    )
-    assert mirrored.columns == plain.columns
-    assert not plain.width or (mirrored.x, mirrored.step) == (width - plain.x, -plain.step)
+    coarse = open_grey(np.random.default_rng(seed).integers(0, 256, (9, 9), np.uint8))
+    image = coarse.resize((width, height))
+    mirrored = prepare(image, Settings(32, True, whole_image=True, ink=DARK))
+    plain = prepare(ImageOps.mirror(image), Settings(32, False, whole_image=True, ink=DARK))
+    assert (mirrored.x, mirrored.width) == (width - plain.x, plain.width)
+    assert mirrored.step == -plain.step
+    ours, theirs = (np.frombuffer(line.columns, np.int8).astype(int) for line in (mirrored, plain))
+    assert np.abs(ours - theirs).mean() < 1
 
 
 def test_a_recipe_can_fix_the_framing_and_the_ink():

@@ -7,16 +7,23 @@ from helpers import SENTENCE, draw, write_lines
 from inkmote.lines import Line
 from inkmote.recipe import Training, load_recipe
 from inkmote.synth.views import VIEWS, view
-from inkmote.train_command import _validation
-from inkmote.training.examples import make_example
-from inkmote.training.feed import Source
+from inkmote.training.examples import RealLines, make_example
+from inkmote.training.line_job import LineJob
+from inkmote.training.line_source import LineSource
 from inkmote.training.schedule import learning_rate, make_optimizer
 
 PIXELS = np.asarray(draw(SENTENCE, 60, margin=1))
 
 
 def test_a_line_has_exactly_eight_views_and_each_still_reads(reader):
-    source = Source(load_recipe("ajami-v11"), None, [Line(PIXELS, "a", "", "")], 1)
+    source = LineSource(
+        load_recipe("ajami-v11"),
+        None,
+        None,
+        RealLines([Line(PIXELS, "a", "", "")], odds=[1]),
+        1,
+        b"",
+    )
     seen = {source.line(str(seed)).pixels.tobytes() for seed in range(200)}
     assert seen == {view(name, PIXELS).tobytes() for name in VIEWS}
     assert len(seen) == 8
@@ -30,9 +37,11 @@ def test_rotation_cuts_off_no_ink():
     assert (255.0 - turned).sum() == pytest.approx((255.0 - PIXELS).sum(), rel=0.005)
 
 
-def test_validation_lines_are_never_varied():
-    recipe, line = load_recipe("ajami-v11"), Line(PIXELS, "a", "", "")
-    assert _validation(Source(recipe, None, [line], 1), [line], 1) == [make_example(recipe, line)]
+def test_real_validation_lines_are_never_varied(tmp_path):
+    recipe = load_recipe("ajami-v11")
+    job = LineJob(recipe, [write_lines(tmp_path, ["da", "na"], groups=2)], None, None, 1, b"")
+    [[example]], [line] = job.validation(1), job.validation_lines
+    assert example == make_example(recipe, line)
 
 
 def test_the_rate_halves_on_each_plateau_but_not_before_the_network_reads():

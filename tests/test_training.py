@@ -1,4 +1,5 @@
 import json
+import os
 import random
 import shutil
 import signal
@@ -10,12 +11,22 @@ import inkmote
 import numpy as np
 import pytest
 from helpers import ROOT, SENTENCE, draw, json_lines, random_weights, run_cli, write_lines
+from inkmote.core.prepare import prepare
 from inkmote.lines import Line
+from inkmote.model.folder import find_model
 from inkmote.recipe import load_recipe
+from inkmote.shapes import padded_frames
 from inkmote.training.backend import keras
 from inkmote.training.examples import load_real_lines, make_example
-from inkmote.training.network import Lstm, build_network, ctc_loss
-from inkmote.training.weights import adapt_alphabet, load_arrays
+from inkmote.training.network import (
+    Lstm,
+    Probe,
+    build_network,
+    ctc_loss,
+    network_input,
+    set_weights,
+)
+from inkmote.training.weights import adapt_alphabet, load_arrays, load_trained
 
 DIGITS_RECIPE = """
 alphabet = "0123"
@@ -82,6 +93,127 @@ def test_weights_carry_over_to_another_column_stride_but_not_to_another_network(
     line = draw(text, 60)
     narrow = line.resize((line.width * 4 // 10, line.height))
     assert inkmote.Reader(tmp_path / "model").read(narrow).text == text
+
+
+def quick(digits, out, **options):
+    options = {"data": [digits / "lines"], "minutes": 0.01, "max_loss": np.inf} | options
+    return inkmote.train(digits / "digits.toml", out=out, **options)
+
+
+def test_a_run_keeps_to_the_model_that_it_began_from(digits, tmp_path):
+    for name in ("first", "second"):
+        quick(digits, tmp_path / name)
+    quick(digits, tmp_path / "child", start_from=tmp_path / "first")
+    with pytest.raises(inkmote.InkmoteError, match=r"did not begin from .*second"):
+        quick(digits, tmp_path / "child", start_from=tmp_path / "second")
+    quick(digits, tmp_path / "child", start_from=tmp_path / "first")
+
+
+def test_a_run_that_is_cut_or_refused_while_quantizing_trains_no_further(
+    digits, tmp_path, monkeypatch
+):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("inkmote.training.command.convert", interrupt)
+        quick(digits, tmp_path)
+    lines = json.loads((tmp_path / "model.json").read_text())["training"]["lines"]
+    with pytest.raises(inkmote.InkmoteError, match="no int8 model was written"):
+        quick(digits, tmp_path, max_loss=-1000)
+    assert not (tmp_path / "model.inkm").exists()
+    assert quick(digits, tmp_path).lines == lines
+    assert quick(digits, tmp_path).lines > lines
+
+
+def test_stages_run_in_turn_unless_a_budget_is_given(digits, tmp_path):
+    stages = "[[stages]]\nminutes = 0.01\ncooling = 0\n[[stages]]\nminutes = 0.02\n"
+    (tmp_path / "staged.toml").write_text(DIGITS_RECIPE + stages)
+    for minutes, expected in ((None, [True, 1, 1.2]), (0.01, [False, 0, 0.6])):
+        out = tmp_path / str(minutes)
+        inkmote.train(
+            tmp_path / "staged.toml",
+            out=out,
+            data=[digits / "lines"],
+            minutes=minutes,
+            max_loss=np.inf,
+        )
+        progress = json.loads(str(load_arrays(out / "checkpoint.npz")["progress"]))
+        assert [progress[key] for key in ("staged", "stage", "budget")] == expected
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ("filters = 12, kernel = [4, 4]", "filters = 1024, kernel = [4, 4]", "20,480 inputs"),
+        ("[training]", "[[stages]]\nminute = 1\n[training]", "unknown field `minute`"),
+        ("[training]", '[[stages]]\noptimizer = "adamw"\n[training]', "cannot change `optimizer`"),
+    ],
+)
+def test_a_recipe_that_cannot_work_is_refused_before_training(tmp_path, old, new, cause):
+    recipe = DIGITS_RECIPE.replace(old, new).replace("24, kernel = [4, 4]", "24, kernel = [4, 5]")
+    (tmp_path / "bad.toml").write_text(recipe)
+    with pytest.raises(inkmote.InkmoteError, match=cause):
+        inkmote.train(tmp_path / "bad.toml", out=tmp_path / "model")
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize("model", ["tests/samples/folder-1", "models/latin"])
+@pytest.mark.parametrize(
+    ("old", "new", "key"),
+    [("0123", "3210", "alphabet"), ("height =", 'direction = "rtl"\nheight =', "direction")],
+)
+def test_a_recipe_that_no_longer_fits_its_weights_ruins_nothing(tmp_path, model, old, new, key):
+    folder = shutil.copytree(ROOT / model, tmp_path / "model")
+    recipe = (folder / "recipe.toml").read_text(encoding="utf-8").replace('direction = "ltr"', "")
+    (folder / "recipe.toml").write_text(recipe.replace(old, new), encoding="utf-8")
+    with pytest.raises(inkmote.InkmoteError, match=f"`{key}` has changed"):
+        inkmote.quantize(folder)
+    assert (folder / "model.inkm").read_bytes() == (ROOT / model / "model.inkm").read_bytes()
+
+
+def test_padding_to_a_few_widths_changes_nothing(odd_model):
+    recipe, weights = load_trained(find_model(odd_model))
+    network, line = build_network(recipe), prepare(draw("ab 12"), recipe.settings)
+    set_weights(network, weights)
+    padded = Probe(recipe, weights, lambda network: {"logits": network.output}).run(line)["logits"]
+    assert padded_frames(len(padded)) > len(padded)
+    np.testing.assert_allclose(padded, network(network_input(recipe, [line]))[0], atol=1e-4)
+
+
+def test_jax_gives_tensorflows_values_and_trains(digits, tmp_path):
+    program = """
+import sys, numpy as np, inkmote
+from helpers import random_weights
+from inkmote.recipe import load_recipe
+from inkmote.training.backend import keras
+from inkmote.training.network import build_network, ctc_loss, get_weights, set_weights
+if __name__ == "__main__":
+    recipe, out, lines = sys.argv[1:]
+    network = build_network(load_recipe(recipe))
+    set_weights(network, random_weights(load_recipe(recipe)))
+    network.compile(keras.optimizers.SGD(1.0), ctc_loss)
+    x = np.random.default_rng(0).random((3, 40, 16, 1), np.float32)
+    loss = network.train_on_batch(x, np.array([[1, 2, 2, 0], [4, 0, 0, 0], [0, 0, 0, 0]]))
+    np.savez(out, loss=loss, **get_weights(network))
+    if keras.backend.backend() == "jax":
+        inkmote.train(recipe, out=out + "-model", data=[lines], minutes=0.05, max_loss=np.inf)
+"""
+    (tmp_path / "step.py").write_text(program)
+    paths = os.pathsep.join([str(ROOT / "tests"), *sys.path])
+    for backend in ("jax", "tensorflow"):
+        arguments = (
+            tmp_path / "step.py",
+            digits / "digits.toml",
+            tmp_path / backend,
+            digits / "lines",
+        )
+        environment = os.environ | {"KERAS_BACKEND": backend, "PYTHONPATH": paths}
+        subprocess.run([sys.executable, *arguments], env=environment, check=True)
+    ours, theirs = (load_arrays(tmp_path / f"{name}.npz") for name in ("jax", "tensorflow"))
+    for name in theirs:
+        np.testing.assert_allclose(ours[name], theirs[name], atol=1e-4, err_msg=name)
+    assert inkmote.info(tmp_path / "jax-model")["alphabet"] == "0123"
 
 
 def test_head_columns_follow_their_characters():

@@ -8,24 +8,31 @@
 #include "stopwatch.h"
 
 typedef struct {
+  const port_board *board;
+  const void *model_image;
+  size_t model_bytes;
+  const inkmote_engine *engine;
+  size_t least_bytes; /* of a reader's memory */
+} job_setup;
+
+/* The board's memory holds what the host sends, and the reader has the rest. */
+typedef struct {
+  link_begin request;
   inkmote_reader reader;
   stopwatch watch;
-  const uint8_t *memory;
-  const uint8_t *memory_end; /* of what this job uses */
+  uint8_t *memory;
+  uint32_t stored_bytes;
+  size_t reader_bytes;
   bool takes_reads;
-  inkmote_image image; /* without pixels when prepared columns are coming */
-  inkmote_line *lines; /* NULL unless it is a page */
-  int32_t line_count;
   uint32_t received;
   uint32_t expected;
   int8_t column[INKMOTE_MAX_HEIGHT];
-  inkmote_result result;
+  inkmote_page page;
   uint32_t result_bytes; /* the characters, then the text, which follows them in memory */
 } job;
 
-int job_begin(job *self, const inkmote_reader *reader, const port_board *board,
-              const link_begin *request);
+int job_begin(job *self, const job_setup *setup, const link_begin *request);
 int job_take_runs(job *self, uint32_t offset, const uint8_t *runs, const uint8_t *end);
-int job_read(job *self, uint32_t index, link_result *result);
+int job_read(job *self, link_result *result);
 
 #endif

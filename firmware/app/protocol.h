@@ -2,16 +2,22 @@
 #ifndef INKMOTE_PROTOCOL_H
 #define INKMOTE_PROTOCOL_H
 
-#include "decode/decode.h"
-#include "network/stream.h"
+#include "inkmote.h"
 
-#define LINK_VERSION 1
+#define LINK_VERSION 2
 #define LINK_BAUD 460800
 #define LINK_PAYLOAD 240 /* so that a frame on the wire fits a 256-byte receive buffer */
 #define LINK_NAME 24
-#define LINK_PAGE_LINES 64
 
-typedef enum { LINK_DAMAGED, LINK_HELLO, LINK_BEGIN, LINK_DATA, LINK_READ, LINK_FETCH } link_type;
+typedef enum {
+  LINK_DAMAGED,
+  LINK_HELLO,
+  LINK_BEGIN,
+  LINK_DATA,
+  LINK_READ,
+  LINK_FETCH,
+  LINK_LINE
+} link_type;
 
 /* A reply's status is one of these, or a negative inkmote_status. */
 typedef enum {
@@ -41,12 +47,20 @@ typedef struct {
   char engine[LINK_NAME];
 } link_hello;
 
+typedef enum { LINK_COLUMNS, LINK_CROP, LINK_PAGE } link_task;
+
 typedef struct {
   uint32_t model_checksum;
-  int32_t image_height; /* of the grey image that follows; 0 if prepared columns follow */
-  int32_t is_page;      /* then `placement.columns` is that of its widest line */
-  inkmote_placement placement;
-  uint8_t allowed[INKMOTE_ALLOWED_BYTES];
+  uint32_t task;
+  uint32_t allow_bytes;        /* of UTF-8 with its NUL, which come before the pixels or columns */
+  uint32_t logits_checksum;    /* to go on from */
+  inkmote_placement placement; /* of columns; of an image, only its width */
+  /* The rest is for images. */
+  int32_t image_height;
+  uint32_t extra_bytes; /* that the read should take, beyond the reader's least memory */
+  uint32_t ink;
+  uint32_t has_region;
+  inkmote_point corners[4];
 } link_begin;
 
 typedef struct {
@@ -57,9 +71,17 @@ typedef struct {
   uint32_t confidence;
   uint32_t char_count;
   uint32_t text_bytes;
-  int32_t line_count; /* of a page, with the line that was read */
-  inkmote_line line;
-  uint32_t reserved;
+  inkmote_evidence evidence;
+  int32_t line_count; /* -1 if it was read as one line */
+  uint32_t crowded;
 } link_result;
+
+typedef struct {
+  int32_t box[4];
+  inkmote_point corners[4];
+  uint32_t first_char; /* among the page's */
+  uint32_t char_count;
+  uint32_t confidence;
+} link_line;
 
 #endif

@@ -2,15 +2,16 @@
 
 #include <string.h>
 
-#include "network/engine.h"
-#include "numbers.h"
-
 void server_init(server *self, const port_board *board, const void *model_image, size_t model_bytes,
                  const inkmote_engine *engine) {
-  *self = (server){.board = board};
-  self->self_test = inkmote_init(&self->reader, model_image, model_bytes, engine, board->memory,
-                                 board->memory_bytes);
-  if (self->self_test == INKMOTE_OK) self->self_test = inkmote_self_test(&self->reader);
+  *self = (server){.setup = {board, model_image, model_bytes, engine, 0}};
+  inkmote_reader *reader = &self->job.reader;
+  self->self_test =
+      inkmote_init(reader, model_image, model_bytes, engine, board->memory, board->memory_bytes);
+  self->facts = inkmote_describe(reader);
+  self->setup.least_bytes = self->facts.peak_bytes;
+  self->max_columns = inkmote_max_columns(reader);
+  if (self->self_test == INKMOTE_OK) self->self_test = inkmote_self_test(reader);
 }
 
 static int answer(server *self, const void *payload, size_t bytes) {
@@ -20,18 +21,18 @@ static int answer(server *self, const void *payload, size_t bytes) {
 }
 
 static int greet(server *self) {
-  const inkmote_reader *reader = &self->reader;
+  const port_board *board = self->setup.board;
   link_hello hello = {
       .version = LINK_VERSION,
-      .model_checksum = reader->model ? reader->model->checksum : 0,
+      .model_checksum = self->facts.checksum,
       .self_test = self->self_test,
-      .max_columns = inkmote_max_columns(reader),
-      .flash_bytes = self->board->flash_bytes,
-      .counts_instructions = self->board->counts_instructions,
-      .clock_hz = self->board->clock_hz,
+      .max_columns = self->max_columns,
+      .flash_bytes = board->flash_bytes,
+      .counts_instructions = board->counts_instructions,
+      .clock_hz = board->clock_hz,
   };
-  strncpy(hello.board, self->board->name, LINK_NAME - 1);
-  if (reader->engine) strncpy(hello.engine, reader->engine->name, LINK_NAME - 1);
+  strncpy(hello.board, board->name, LINK_NAME - 1);
+  strncpy(hello.engine, self->facts.engine, LINK_NAME - 1);
   return answer(self, &hello, sizeof hello);
 }
 
@@ -41,33 +42,47 @@ static int begin(server *self, const link_message *request) {
   if (request->payload_bytes != sizeof wanted) return LINK_MALFORMED;
   memcpy(&wanted, request->payload, sizeof wanted);
   if (self->self_test != INKMOTE_OK) return self->self_test;
-  if (wanted.model_checksum != self->reader.model->checksum) return LINK_OTHER_MODEL;
-  return job_begin(&self->job, &self->reader, self->board, &wanted);
+  if (wanted.model_checksum != self->facts.checksum) return LINK_OTHER_MODEL;
+  return job_begin(&self->job, &self->setup, &wanted);
 }
 
-static int read_line(server *self, uint32_t index) {
+static int read_text(server *self) {
   link_result result = {0};
-  int status = job_read(&self->job, index, &result);
+  int status = job_read(&self->job, &result);
   return status == LINK_OK ? answer(self, &result, sizeof result) : status;
+}
+
+static int describe_line(server *self, uint32_t index) {
+  const inkmote_page *page = &self->job.page;
+  if (!self->job.result_bytes || index >= (uint32_t)page->line_count) return LINK_OUT_OF_ORDER;
+  const inkmote_line *line = page->lines + index;
+  link_line sent = {.box = {line->x, line->y, line->width, line->height},
+                    .first_char = (uint32_t)(line->result.chars - page->result.chars),
+                    .char_count = (uint32_t)line->result.char_count,
+                    .confidence = line->result.confidence};
+  memcpy(sent.corners, line->corners, sizeof sent.corners);
+  return answer(self, &sent, sizeof sent);
 }
 
 static int fetch(server *self, uint32_t offset) {
   if (offset >= self->job.result_bytes) return LINK_OUT_OF_ORDER;
-  int32_t bytes = min32((int32_t)(self->job.result_bytes - offset), LINK_PAYLOAD);
-  return answer(self, (const uint8_t *)self->job.result.chars + offset, (size_t)bytes);
+  uint32_t left = self->job.result_bytes - offset;
+  return answer(self, (const uint8_t *)self->job.page.result.chars + offset,
+                left < LINK_PAYLOAD ? left : LINK_PAYLOAD);
 }
 
 static int dispatch(server *self, const link_message *request) {
   uint32_t place; /* the other requests start with an offset or an index */
   if (request->header.type == LINK_HELLO) return greet(self);
   if (request->header.type == LINK_BEGIN) return begin(self, request);
+  if (request->header.type == LINK_READ) return read_text(self);
   if (request->payload_bytes < sizeof place) return LINK_MALFORMED;
   memcpy(&place, request->payload, sizeof place);
   switch (request->header.type) {
     case LINK_DATA:
       return job_take_runs(&self->job, place, request->payload + sizeof place,
                            request->payload + request->payload_bytes);
-    case LINK_READ: return read_line(self, place);
+    case LINK_LINE: return describe_line(self, place);
     case LINK_FETCH: return fetch(self, place);
     default: return LINK_MALFORMED;
   }

@@ -6,8 +6,9 @@
 #include "job.h"
 
 typedef struct {
-  const port_board *board;
-  inkmote_reader reader;
+  job_setup setup;
+  inkmote_facts facts;
+  int32_t max_columns;
   inkmote_status self_test;
   frame_parser parser;
   link_message reply;

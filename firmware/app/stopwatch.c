@@ -22,6 +22,8 @@ static void sum_logits(void *context, const int8_t *logits, int32_t classes) {
   stopwatch_start(watch);
 }
 
-void stopwatch_reset(stopwatch *watch) {
-  *watch = (stopwatch){.observer = {enter, sum_logits, watch}, .stage = INKMOTE_STAGE_PREPARE};
+void stopwatch_reset(stopwatch *watch, uint32_t logits_checksum) {
+  *watch = (stopwatch){.observer = {enter, sum_logits, watch},
+                       .stage = INKMOTE_STAGE_PREPARE,
+                       .logits_checksum = logits_checksum};
 }

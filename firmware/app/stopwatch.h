@@ -2,7 +2,7 @@
 #ifndef INKMOTE_STOPWATCH_H
 #define INKMOTE_STOPWATCH_H
 
-#include "network/stream.h"
+#include "inkmote.h"
 
 typedef struct {
   inkmote_observer observer;
@@ -12,7 +12,7 @@ typedef struct {
   inkmote_stage stage;
 } stopwatch;
 
-void stopwatch_reset(stopwatch *watch);
+void stopwatch_reset(stopwatch *watch, uint32_t logits_checksum);
 void stopwatch_start(stopwatch *watch);
 void stopwatch_stop(stopwatch *watch);
 

@@ -1,4 +1,4 @@
-/* inkmote: reads a line of text from pixels. No heap, no globals, no floating point.
+/* inkmote: finds and reads text in pixels. No heap, no globals, no floating point.
  *
  *   static uint8_t memory[INKMOTE_MODEL_MEMORY(800)];
  *   inkmote_reader reader;
@@ -11,120 +11,18 @@
 #ifndef INKMOTE_H
 #define INKMOTE_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "inkmote_types.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#define INKMOTE_MAX_SIDE 65535     /* pixels, an image's width or height */
-#define INKMOTE_MAX_COLUMNS 262144 /* a line's width once scaled to the model's height */
-#define INKMOTE_MAX_CLASSES 1024   /* characters of an alphabet, plus the CTC blank */
-#define INKMOTE_CERTAIN 65535      /* the highest confidence */
-
-typedef enum {
-  INKMOTE_OK = 0,
-  INKMOTE_BAD_IMAGE = -1,
-  INKMOTE_BAD_MODEL = -2,
-  INKMOTE_MODEL_VERSION = -3,
-  INKMOTE_NO_MEMORY = -4,
-  INKMOTE_TOO_WIDE = -5,
-  INKMOTE_ENGINE_FAILED = -6,
-  INKMOTE_NOT_IN_ALPHABET = -7,
-  INKMOTE_SELF_TEST_FAILED = -8,
-  INKMOTE_TOO_MANY_LINES = -9
-} inkmote_status;
-
-typedef enum {
-  INKMOTE_GREY = 0,      /* one byte a pixel */
-  INKMOTE_RGB565 = 1,    /* two bytes a pixel, low byte first */
-  INKMOTE_RGB565_BE = 2, /* high byte first, as camera sensors send it */
-  INKMOTE_YUYV = 3       /* Y0 U Y1 V */
-} inkmote_format;
-
-/* Pixels that the library reads in place and never copies or changes. */
-typedef struct {
-  const uint8_t *pixels;
-  int32_t width;
-  int32_t height;
-  int32_t stride; /* bytes from one row to the next */
-  inkmote_format format;
-} inkmote_image;
-
-typedef struct {
-  uint32_t code_point;
-  uint16_t confidence; /* 0 to INKMOTE_CERTAIN */
-  uint16_t x;          /* pixels from the left edge of the image */
-} inkmote_char;
-
-/* Points into the reader's memory: valid until the reader's next call. */
-typedef struct {
-  const char *text; /* UTF-8 in logical order, NUL-terminated */
-  const inkmote_char *chars;
-  int32_t char_count;
-  uint16_t confidence; /* estimates the chance that the whole line is right */
-} inkmote_result;
-
-/* A line of a page. */
-typedef struct {
-  int32_t x; /* the upright box around it */
-  int32_t y;
-  int32_t width;
-  int32_t height;
-  /* The slanted strip that holds it: its top at x, its height, and its fall a pixel in Q16. */
-  int32_t top;
-  int32_t rows;
-  int32_t slope;
-} inkmote_line;
-
-typedef struct inkmote_model inkmote_model;
-typedef struct inkmote_engine inkmote_engine;
-typedef struct inkmote_observer inkmote_observer;
-
-/* Private: where a prepared line lies in its image. Column c starts at x + c * step / 65536. */
-typedef struct {
-  int32_t x;
-  int32_t step;
-  int32_t image_width;
-  int32_t columns;
-} inkmote_placement;
-
-/* Private: a line's characters so far. */
-typedef struct {
-  inkmote_char *chars;
-  int32_t count;
-  int32_t next_frame;
-  uint16_t last_class;
-  uint16_t confidence;
-} inkmote_spelling;
-
-/* Allocate it anywhere. Its fields are private. One reader serves one thread at a time. */
-typedef struct {
-  const inkmote_model *model;
-  const inkmote_engine *engine;
-  const inkmote_observer *observer;
-  void *engine_memory;
-  uint8_t *allowed;
-  int8_t *work;
-  int8_t *frames;
-  size_t frame_bytes;
-  int8_t *records;
-  inkmote_placement placement;
-  inkmote_spelling spelling;
-  int32_t columns_held;
-  int32_t frames_done;
-  int32_t window_start;
-  int32_t window_end;
-  bool engine_keeps_halo;
-} inkmote_reader;
-
 /* inkmote's own kernels. inkmote_tflm.h has the TensorFlow Lite Micro engine. */
 extern const inkmote_engine inkmote_native;
 
 /* Checks a model image and readies the reader. The image must be 16-byte aligned. The image,
- * the engine and the memory must outlive the reader, which needs no closing. */
+ * the engine and the memory must outlive the reader, which needs no closing. Readers may take
+ * turns with one memory. */
 inkmote_status inkmote_init(inkmote_reader *reader, const void *model_image, size_t model_bytes,
                             const inkmote_engine *engine, void *memory, size_t memory_bytes);
 
@@ -133,28 +31,44 @@ inkmote_status inkmote_init(inkmote_reader *reader, const void *model_image, siz
 size_t inkmote_memory_bytes(const void *model_image, size_t model_bytes,
                             const inkmote_engine *engine, int32_t columns);
 
+/* Finding text needs this much memory beyond what inkmote_memory_bytes() asks for 0 columns. It
+ * borrows the memory of the line's columns, so give the reader the larger of the two. */
+size_t inkmote_page_bytes(int32_t width, int32_t height);
+
 /* The widest line that this reader's memory is sure to hold, and to read just as the host does. */
 int32_t inkmote_max_columns(const inkmote_reader *reader);
 
-/* Runs the network on a fixed pattern and compares it with the answer in the model image. */
+/* Runs each network on a fixed pattern and compares it with the answer in the model image. */
 inkmote_status inkmote_self_test(inkmote_reader *reader);
 
 /* Restricts later reads to the characters of a UTF-8 string. NULL or "" allows all again.
  * On an error the restriction stays as it was. */
 inkmote_status inkmote_allow(inkmote_reader *reader, const char *characters);
 
-/* Narrows an image to a region of itself, without copying. */
+/* Fixes the polarity of later reads. INKMOTE_EITHER_INK gives the choice back to the model. */
+inkmote_status inkmote_expect_ink(inkmote_reader *reader, inkmote_ink ink);
+
+/* Narrows an image to a rectangle of itself, without copying. */
 inkmote_status inkmote_crop(inkmote_image *image, int32_t x, int32_t y, int32_t width,
                             int32_t height);
 
-/* Reads one line, dark on light or light on dark. A line past inkmote_max_columns() is read in
- * shorter parts that meet at gaps. If even those do not fit, it gives INKMOTE_TOO_WIDE: it is never
- * squeezed or cut short. */
+/* Reads an image's one line. If there are more it gives INKMOTE_SEVERAL_LINES, and drops none.
+ * A line past inkmote_max_columns() is read in shorter parts that meet at gaps. If even those do
+ * not fit, it gives INKMOTE_TOO_WIDE: it is never squeezed or cut short. */
 inkmote_status inkmote_read(inkmote_reader *reader, const inkmote_image *image,
                             inkmote_result *result);
 
-/* Finds a page's lines in reading order: a heading, then column by column. It sets `count` even
- * if that passes `capacity`, which gives INKMOTE_TOO_MANY_LINES. */
+/* The same within four corners. They start at the text's top left and go on to its top right, so
+ * they cover turns, perspective and mirrors. NULL is the whole image. */
+inkmote_status inkmote_read_region(inkmote_reader *reader, const inkmote_image *image,
+                                   const inkmote_point *corners, inkmote_result *result);
+
+/* Finds and reads all the text within four corners, or with NULL in the whole image. */
+inkmote_status inkmote_read_page(inkmote_reader *reader, const inkmote_image *image,
+                                 const inkmote_point *corners, inkmote_page *page);
+
+/* Copies out a page's lines without their text, to read them again in this frame or later ones.
+ * It sets `count` even if that passes `capacity`, which gives INKMOTE_TOO_MANY_LINES. */
 inkmote_status inkmote_find_lines(inkmote_reader *reader, const inkmote_image *page,
                                   inkmote_line *lines, int32_t capacity, int32_t *count);
 
@@ -162,12 +76,31 @@ inkmote_status inkmote_find_lines(inkmote_reader *reader, const inkmote_image *p
 inkmote_status inkmote_read_line(inkmote_reader *reader, const inkmote_image *page,
                                  const inkmote_line *line, inkmote_result *result);
 
-/* Finding lines needs this much memory beyond what inkmote_memory_bytes() asks for 0 columns. It
- * borrows the memory of the line's columns, so give the reader the larger of the two. */
-size_t inkmote_page_bytes(int32_t width, int32_t height);
+/* Calls the observer during later reads; NULL stops that. It must outlive them. */
+void inkmote_observe(inkmote_reader *reader, const inkmote_observer *observer);
+
+/* A line that arrives in pieces, already prepared as docs/formats.md describes: begin, feed no
+ * more columns than were announced, and finish. */
+inkmote_status inkmote_begin(inkmote_reader *reader, const inkmote_placement *placement);
+inkmote_status inkmote_feed(inkmote_reader *reader, const int8_t *columns, int32_t count);
+inkmote_status inkmote_finish(inkmote_reader *reader, inkmote_result *result);
+
+/* All zeros and "" for a reader whose inkmote_init() failed. */
+inkmote_facts inkmote_describe(const inkmote_reader *reader);
 
 /* One English sentence with the cause and the remedy. */
 const char *inkmote_explain(inkmote_status status);
+
+/* inkmote_page_bytes() as a constant: the finder's rows, or else the text of a full page. */
+#define INKMOTE_PAGE_BYTES(width, height)                                                  \
+  INKMOTE_LARGER(INKMOTE_FINDING_BYTES(INKMOTE_FINDER_SPAN(width, height), width, height), \
+                 (size_t)(width) * (size_t)(height) / 8 + 4096)
+#define INKMOTE_FINDING_BYTES(span, width, height) \
+  (INKMOTE_LARGER(84 * (size_t)(span) + (size_t)(width) * (size_t)(height) / 90, 8000) - 8000)
+/* A wide, low image is walked along its length, which takes less memory. */
+#define INKMOTE_FINDER_SPAN(width, height) \
+  ((width) > 480 && (width) > 2 * (height) ? (height) : (width))
+#define INKMOTE_LARGER(a, b) ((a) > (b) ? (a) : (b))
 
 #ifdef __cplusplus
 }

@@ -26,11 +26,10 @@ struct alignas(16) Slot {
   tflite::MicroInterpreter interpreter;
 };
 
-Slot *slots_of(const inkmote_reader *reader) {
-  return reinterpret_cast<Slot *>(static_cast<Header *>(reader->engine_memory) + 1);
-}
+Slot *slots_of(void *memory) { return reinterpret_cast<Slot *>(static_cast<Header *>(memory) + 1); }
 
 size_t memory_bytes(const inkmote_model *model) {
+  static_assert(INKMOTE_MAX_FINDER_LAYERS <= 2 * INKMOTE_MAX_LSTM_LAYERS + 2, "");
   static_assert(sizeof(Header) + sizeof(Slot) * (2 * INKMOTE_MAX_LSTM_LAYERS + 2) <=
                     INKMOTE_TFLM_OBJECT_BYTES,
                 "");
@@ -38,9 +37,8 @@ size_t memory_bytes(const inkmote_model *model) {
          INKMOTE_TFLM_COPIES_FILTERS * model->tflm_filter_copies;
 }
 
-bool start(const inkmote_reader *reader) {
-  const inkmote_model *model = reader->model;
-  Header *header = ::new (reader->engine_memory) Header;
+bool start(const inkmote_model *model, void *memory) {
+  Header *header = ::new (memory) Header;
   header->resolver.AddAdd();
   header->resolver.AddConv2D();
   header->resolver.AddFullyConnected();
@@ -52,9 +50,9 @@ bool start(const inkmote_reader *reader) {
   header->resolver.AddSplit();
   header->resolver.AddTanh();
 
-  Slot *slots = slots_of(reader);
+  Slot *slots = slots_of(memory);
   auto *arena = reinterpret_cast<uint8_t *>(slots + graph_count(model));
-  auto *end = static_cast<uint8_t *>(reader->engine_memory) + memory_bytes(model);
+  auto *end = static_cast<uint8_t *>(memory) + memory_bytes(model);
   tflite::MicroAllocator *allocator =
       tflite::MicroAllocator::Create(arena, static_cast<size_t>(end - arena));
   auto *graphs = static_cast<const inkmote_graph *>(model_at(model, model->graphs));
@@ -66,9 +64,9 @@ bool start(const inkmote_reader *reader) {
   return allocator != nullptr;
 }
 
-bool invoke(const inkmote_reader *reader, int32_t graph, const int8_t *input, int8_t *output,
+bool invoke(const inkmote_model *, void *memory, int32_t graph, const int8_t *input, int8_t *output,
             int16_t *cell) {
-  tflite::MicroInterpreter &interpreter = slots_of(reader)[graph].interpreter;
+  tflite::MicroInterpreter &interpreter = slots_of(memory)[graph].interpreter;
   std::memcpy(interpreter.input(0)->data.raw, input, interpreter.input(0)->bytes);
   if (cell) std::memcpy(interpreter.input(1)->data.raw, cell, interpreter.input(1)->bytes);
   if (interpreter.Invoke() != kTfLiteOk) return false;
@@ -87,6 +85,7 @@ const inkmote_engine inkmote_tflm = {
     inkmote_graph_convolve,
     inkmote_graph_recur,
     inkmote_graph_classify,
+    inkmote_graph_filter,
     invoke,
 };
 

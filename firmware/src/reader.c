@@ -1,74 +1,61 @@
-#include "crc32.h"
+/* Setting a reader up. */
+#include "network/image.h"
 #include "network/layout.h"
-#include "page/page.h"
 
-enum { PATTERN_FRAMES = 19 }; /* more than a tile, and not a whole number of blocks */
+static inkmote_status open_reader(const void *image, size_t bytes, const inkmote_engine *engine,
+                                  inkmote_reader *reader) {
+  inkmote_contents contents;
+  inkmote_status status = inkmote_open_image(image, bytes, &contents);
+  if (status != INKMOTE_OK) return status;
+  if (!contents.reader) return INKMOTE_BAD_MODEL;
+  *reader = (inkmote_reader){.model = contents.reader,
+                             .finder = contents.finder,
+                             .engine = engine,
+                             .checksum = contents.checksum,
+                             .settings = contents.reader->input,
+                             .tuning = contents.tuning,
+                             .columns_due = -1};
+  return INKMOTE_OK;
+}
 
-inkmote_decoder inkmote_decoder_of(const inkmote_reader *reader) {
-  const inkmote_model *model = reader->model;
-  const inkmote_tables *tables = model_at(model, model->tables);
-  return (inkmote_decoder){model_at(model, model->alphabet),
-                           tables->odds,
-                           reader->allowed,
-                           model->classes,
-                           model->stride,
-                           model->input.mirrored};
+size_t inkmote_memory_bytes(const void *model_image, size_t model_bytes,
+                            const inkmote_engine *engine, int32_t columns) {
+  inkmote_reader reader;
+  if (open_reader(model_image, model_bytes, engine, &reader) != INKMOTE_OK) return 0;
+  return inkmote_bytes_for(&reader, clamp32(columns, 0, INKMOTE_MAX_COLUMNS));
+}
+
+inkmote_status inkmote_init(inkmote_reader *reader, const void *model_image, size_t model_bytes,
+                            const inkmote_engine *engine, void *memory, size_t bytes) {
+  inkmote_reader ready;
+  *reader = (inkmote_reader){.columns_due = -1};
+  inkmote_status status = open_reader(model_image, model_bytes, engine, &ready);
+  if (status == INKMOTE_OK) status = inkmote_divide_memory(&ready, memory, bytes);
+  if (status == INKMOTE_OK) *reader = ready;
+  return status;
 }
 
 inkmote_status inkmote_allow(inkmote_reader *reader, const char *characters) {
   if (!reader->model) return INKMOTE_BAD_MODEL;
   inkmote_decoder decoder = inkmote_decoder_of(reader);
-  return inkmote_parse_allowed(&decoder, characters, reader->allowed);
-}
-
-inkmote_status inkmote_read_line(inkmote_reader *reader, const inkmote_image *page,
-                                 const inkmote_line *line, inkmote_result *result) {
-  *result = (inkmote_result){.text = ""};
-  inkmote_status status = inkmote_feed_image(reader, page, line);
-  return status == INKMOTE_OK ? inkmote_finish(reader, result) : status;
-}
-
-inkmote_status inkmote_read(inkmote_reader *reader, const inkmote_image *image,
-                            inkmote_result *result) {
-  return inkmote_read_line(reader, image, NULL, result);
-}
-
-inkmote_status inkmote_find_lines(inkmote_reader *reader, const inkmote_image *page,
-                                  inkmote_line *lines, int32_t capacity, int32_t *count) {
-  *count = 0;
-  if (!reader->model) return INKMOTE_BAD_MODEL;
-  if (inkmote_page_bytes(page->width, page->height) > reader->frame_bytes) return INKMOTE_NO_MEMORY;
-  enter_stage(reader, INKMOTE_STAGE_PREPARE);
-  return inkmote_split_page(page, reader->model->input.mirrored, reader->frames, lines, capacity,
-                            count);
-}
-
-static void add_to_checksum(void *checksum, const int8_t *logits, int32_t classes) {
-  *(uint32_t *)checksum = inkmote_crc32(*(uint32_t *)checksum, logits, (size_t)classes);
-}
-
-inkmote_status inkmote_pattern_checksum(inkmote_reader *reader, uint32_t *checksum) {
-  if (!reader->model) return INKMOTE_BAD_MODEL;
-  inkmote_placement placement = {0, 65536, 1, PATTERN_FRAMES * reader->model->stride};
-  const inkmote_observer *users = reader->observer, observer = {NULL, add_to_checksum, checksum};
-  inkmote_result result;
-  *checksum = 0;
-  reader->observer = &observer;
-  inkmote_status status = inkmote_begin(reader, &placement);
-  for (int32_t x = 0; x < placement.columns && status == INKMOTE_OK; x++) {
-    int8_t column[INKMOTE_MAX_HEIGHT];
-    for (int32_t y = 0; y < reader->model->input.height; y++)
-      column[y] = (int8_t)((x * x + 3 * x * y + 5 * y * y) % 256 - 128);
-    status = inkmote_feed(reader, column, 1);
-  }
-  if (status == INKMOTE_OK) status = inkmote_finish(reader, &result);
-  reader->observer = users;
+  inkmote_status status =
+      inkmote_parse_allowed(&decoder, characters ? characters : "", reader->allowed);
+  if (status == INKMOTE_OK) reader->restricted = characters && *characters;
   return status;
 }
 
-inkmote_status inkmote_self_test(inkmote_reader *reader) {
-  uint32_t checksum;
-  inkmote_status status = inkmote_pattern_checksum(reader, &checksum);
-  if (status != INKMOTE_OK) return status;
-  return checksum == reader->model->self_test ? INKMOTE_OK : INKMOTE_SELF_TEST_FAILED;
+inkmote_status inkmote_expect_ink(inkmote_reader *reader, inkmote_ink ink) {
+  if (!reader->model) return INKMOTE_BAD_MODEL;
+  if ((unsigned)ink > INKMOTE_LIGHT_INK) return INKMOTE_BAD_IMAGE;
+  reader->settings.ink = ink == INKMOTE_EITHER_INK ? reader->model->input.ink : (int32_t)ink;
+  return INKMOTE_OK;
+}
+
+void inkmote_observe(inkmote_reader *reader, const inkmote_observer *observer) {
+  reader->observer = observer;
+}
+
+inkmote_facts inkmote_describe(const inkmote_reader *reader) {
+  return (inkmote_facts){reader->engine ? reader->engine->name : "", reader->checksum,
+                         reader->settings.height, reader->macs, reader->peak_bytes};
 }

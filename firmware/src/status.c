@@ -24,6 +24,13 @@ const char *inkmote_explain(inkmote_status status) {
              "engine";
     case INKMOTE_TOO_MANY_LINES:
       return "the page has more lines than the array holds; pass a longer one";
+    case INKMOTE_SEVERAL_LINES: return "the image holds several lines; read it as a page";
+    case INKMOTE_NO_FINDER: return "the model image has no finder; export the model again";
+    case INKMOTE_OUT_OF_ORDER:
+      return "no line is begun, or it got more columns than announced; call inkmote_begin first";
+    case INKMOTE_BAD_REGION:
+      return "the region's corners cross, or it lies outside the image; give them in order round "
+             "the text";
   }
   return "unknown status";
 }

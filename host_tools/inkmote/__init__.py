@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from inkmote.core.page import Page
     from inkmote.device.flash import flash
     from inkmote.device.info import info
+    from inkmote.drawing import draw
     from inkmote.model.export import export
     from inkmote.quantization.command import quantize
     from inkmote.quantization.whole_line import export_whole_line
@@ -18,11 +19,12 @@ if TYPE_CHECKING:
     from inkmote.scoring.evaluate import evaluate
     from inkmote.scoring.report import write_report
     from inkmote.synth.command import synthesize
-    from inkmote.train_command import train
+    from inkmote.training.command import train
 
 __all__ = [
-    "DeviceError", "InkmoteError", "Page", "Reader", "Reading", "bench", "evaluate", "export",
-    "export_whole_line", "flash", "info", "quantize", "synthesize", "train", "write_report",
+    "DeviceError", "InkmoteError", "Page", "Reader", "Reading", "bench", "draw", "evaluate",
+    "export", "export_whole_line", "flash", "info", "quantize", "synthesize", "train",
+    "write_report",
 ]  # fmt: skip
 
 # Loaded on first use: reading must not wait for TensorFlow, or need it installed.
@@ -31,6 +33,7 @@ _HOMES = {
     "Reader": "reader",
     "Reading": "core.decoding",
     "bench": "scoring.bench",
+    "draw": "drawing",
     "evaluate": "scoring.evaluate",
     "export": "model.export",
     "export_whole_line": "quantization.whole_line",
@@ -38,7 +41,7 @@ _HOMES = {
     "info": "device.info",
     "quantize": "quantization.command",
     "synthesize": "synth.command",
-    "train": "train_command",
+    "train": "training.command",
     "write_report": "scoring.report",
 }
 

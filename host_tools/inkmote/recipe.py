@@ -1,31 +1,35 @@
 """The recipe file: a model's alphabet, network, rendered data and training settings."""
 
-import math
 import unicodedata
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 
-from inkmote.core.prepare import Settings
+from inkmote.core._c import ffi, lib
+from inkmote.core.prepare import INKS, Settings
+from inkmote.defaults import SHIPPED_PREFIX
 from inkmote.errors import InkmoteError
 from inkmote.files import SHIPPED, PathLike
 from inkmote.model.folder import choose_shipped
+from inkmote.shapes import Block, Shape, check_block, input_columns, stride_of
 
-Size = Annotated[int, msgspec.Meta(ge=1, le=1024)]
-Extent = Annotated[int, msgspec.Meta(ge=1, le=96)]
+Size = Annotated[int, msgspec.Meta(ge=1, le=lib.INKMOTE_MAX_OUTPUTS // 4)]
+Extent = Annotated[int, msgspec.Meta(ge=1, le=lib.INKMOTE_MAX_HEIGHT)]
 Share = Annotated[float, msgspec.Meta(ge=0, le=1)]
 Weight = Annotated[float, msgspec.Meta(ge=0)]
 Stretch = Annotated[float, msgspec.Meta(ge=0.25, le=4)]
 Positive = Annotated[float, msgspec.Meta(gt=0)]
 StyleName = Literal[
     "print", "scan", "camera", "typewriter", "receipt", "sign", "display", "meter", "blank",
-    "pen", "manuscript",
+    "pen", "manuscript", "scene", "label", "tag", "plate", "cell", "boxes", "wheels", "dots",
+    "segments", "screen", "passport",
 ]  # fmt: skip
 FontGroup = Literal[
-    "common", "text", "mono", "typewriter", "pixel", "decorative", "segment", "handwriting"
+    "common", "text", "mono", "typewriter", "pixel", "decorative", "segment", "handwriting", "plate"
 ]
+FIXED_IN_A_RUN = {"optimizer", "weight_decay", "clip_norm", "start_from"}
 
 
 class Section(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
@@ -38,31 +42,25 @@ class ConvBlock(Section):
     filters: Size
     kernel: tuple[Extent, Extent]
     stride: tuple[Extent, Extent] = (1, 1)
-    pad_rows: Annotated[int, msgspec.Meta(ge=0, le=8)] = 0
+    pad_rows: Annotated[int, msgspec.Meta(ge=0, le=lib.INKMOTE_MAX_PAD)] = 0
     batch_norm: bool = False
     pool: tuple[Extent, Extent] = (1, 1)
 
-    def convolved_rows(self, rows: int) -> int:
-        return (rows + 2 * self.pad_rows - self.kernel[0]) // self.stride[0] + 1
+    def on(self, rows: int, channels: int) -> Block:
+        shape = Shape(rows, channels, self.filters, *self.kernel, *self.stride, self.pad_rows)
+        pool = Shape(shape.output_rows, self.filters, self.filters, *self.pool, *self.pool)
+        return Block(shape, pool if self.pool != (1, 1) else None)
 
 
 class Network(Section):
-    conv: Annotated[tuple[ConvBlock, ...], msgspec.Meta(min_length=1, max_length=12)]
-    lstm: Annotated[tuple[Size, ...], msgspec.Meta(min_length=1, max_length=4)]
+    conv: Annotated[
+        tuple[ConvBlock, ...],
+        msgspec.Meta(min_length=1, max_length=lib.INKMOTE_MAX_CONV_LAYERS // 2),
+    ]
+    lstm: Annotated[
+        tuple[Size, ...], msgspec.Meta(min_length=1, max_length=lib.INKMOTE_MAX_LSTM_LAYERS)
+    ]
     dropout: Annotated[float, msgspec.Meta(ge=0, lt=1)] = 0.0
-
-    @property
-    def stride(self) -> int:
-        """Columns from one frame to the next."""
-        return math.prod(block.stride[1] * block.pool[1] for block in self.conv)
-
-    @property
-    def halo(self) -> int:
-        """Columns that a frame sees beyond its own."""
-        seen = 1
-        for block in reversed(self.conv):
-            seen = (seen * block.pool[1] - 1) * block.stride[1] + block.kernel[1]
-        return seen - self.stride
 
 
 class Spelling(Section):
@@ -101,28 +99,68 @@ class Training(Section):
     batch_columns: Annotated[int, msgspec.Meta(ge=256)] = 10000
     optimizer: Literal["muon", "adamw"] = "muon"
     schedule: Literal["linear", "plateau"] = "linear"
+    cooling: Share = 0.6
     clip_norm: Positive = 1.0
     augment: Literal["print", "handwriting", "eight-views"] = "print"  # for real lines
     uses_a_line: Annotated[int, msgspec.Meta(ge=1, le=10)] = 3
+    finder_share: Share = 0.3  # of lines that are cut out by the finder itself, given a `band`
+    start_from: str | None = None  # a shipped model
 
 
-class Recipe(Section):
-    alphabet: Annotated[str, msgspec.Meta(min_length=1, max_length=1023)]
+class Trained(Section):
+    training: Training = msgspec.field(default_factory=Training)
+    stages: tuple[dict[str, Any], ...] = ()  # each changes some keys of `training`
+
+    @property
+    def training_stages(self) -> list[Training]:
+        usual = msgspec.structs.asdict(self.training)
+        return [msgspec.convert(usual | stage, Training) for stage in self.stages]
+
+    def __post_init__(self) -> None:
+        self.training_stages  # noqa: B018 (it checks them)
+        if fixed := FIXED_IN_A_RUN.intersection(key for stage in self.stages for key in stage):
+            raise ValueError(f"a stage cannot change `{min(fixed)}`")
+
+
+class Recipe(Trained, kw_only=True):
+    alphabet: Annotated[str, msgspec.Meta(min_length=1, max_length=lib.INKMOTE_MAX_CLASSES - 1)]
     network: Network
-    height: Annotated[int, msgspec.Meta(ge=16, le=96)] = 32
+    height: Annotated[int, msgspec.Meta(ge=16, le=lib.INKMOTE_MAX_HEIGHT)] = 32
     channels: Literal[1, 2] = 1
     direction: Literal["ltr", "rtl"] = "ltr"
     framing: Literal["find", "whole"] = "find"
     ink: Literal["either", "dark", "light"] = "either"
+    band: Annotated[float, msgspec.Meta(ge=1.2, le=lib.INKMOTE_MAX_BAND_PERCENT / 100)] | None = (
+        None
+    )
     data: Data | None = None
-    training: Training = msgspec.field(default_factory=Training)
+
+    @property
+    def blocks(self) -> list[Block]:
+        blocks, rows, channels = [], self.height, int(self.channels)
+        for block in self.network.conv:
+            blocks.append(block.on(rows, channels))
+            rows, channels = blocks[-1].shapes[-1].output_rows, block.filters
+        return blocks
+
+    @property
+    def stride(self) -> int:
+        """Columns from one frame to the next."""
+        return stride_of(self.blocks)
+
+    @property
+    def halo(self) -> int:
+        """Columns that a frame sees beyond its own."""
+        return input_columns(self.blocks, 1) - self.stride
 
     @property
     def settings(self) -> Settings:
-        ink = ("either", "dark", "light").index(self.ink)
-        return Settings(self.height, self.direction == "rtl", self.framing == "whole", ink)
+        ink = INKS.index(self.ink)
+        mirrored, whole = self.direction == "rtl", self.framing == "whole"
+        return Settings(self.height, mirrored, whole, ink, round(100 * (self.band or 0)))
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if repeated := "".join(char for char, count in Counter(self.alphabet).items() if count > 1):
             raise ValueError(f"`alphabet` lists {repeated!r} more than once")
         if unusable := [char for char in self.alphabet if unicodedata.category(char) == "Cc"]:
@@ -131,21 +169,54 @@ class Recipe(Section):
         in_ajami = self.data and self.data.written_in
         if self.direction == "ltr" and (in_ajami or sides["R"] + sides["AL"] > sides["L"]):
             raise ValueError('this script runs from right to left, so set `direction = "rtl"`')
-        rows = self.height
-        for number, block in enumerate(self.network.conv, 1):
-            if block.stride[1] > block.kernel[1]:
-                raise ValueError(f"conv block {number} skips columns: its stride passes its kernel")
-            rows = block.convolved_rows(rows) // block.pool[0]
-            if rows < 1:
-                raise ValueError(f"conv block {number} is taller than its input")
-        if self.network.stride > 32 or self.network.halo > 256:
+        for number, block in enumerate(self.blocks, 1):
+            check_block(block, f"conv block {number}")
+        if self.stride > lib.INKMOTE_MAX_STRIDE or self.halo > lib.INKMOTE_MAX_HALO:
             raise ValueError(
-                "frames may be at most 32 columns apart and see 256 more; narrow the conv blocks"
+                f"frames may be at most {lib.INKMOTE_MAX_STRIDE} columns apart and see "
+                f"{lib.INKMOTE_MAX_HALO} more; narrow the conv blocks"
             )
-        if rows != 1:
+        if (rows := self.blocks[-1].shapes[-1].output_rows) != 1:
             raise ValueError(
                 f"the conv blocks leave {rows} rows; end with a kernel {rows} rows high"
             )
+
+
+class Finder(Section):
+    conv: Annotated[
+        tuple[ConvBlock, ...],
+        msgspec.Meta(min_length=1, max_length=lib.INKMOTE_MAX_FINDER_LAYERS - 1),
+    ]
+    texts: dict[str, Weight] = {}  # recipes, whose words, faces and styles the scenes show
+
+
+class FinderRecipe(Trained, kw_only=True):
+    finder: Finder
+
+    @property
+    def named_blocks(self) -> dict[str, Block]:
+        """Each as the core runs it, for one row of its output."""
+        blocks, channels = {}, 1
+        for number, block in enumerate(self.finder.conv):
+            blocks[f"conv{number}"], channels = block.on(block.kernel[0], channels), block.filters
+        return blocks | {"head": FINDER_HEAD.on(1, channels)}
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for number, block in enumerate(self.finder.conv, 1):
+            square = len(set(block.kernel)) == len(set(block.stride)) == 1
+            if not square or block.pad_rows or block.pool != (1, 1):
+                raise ValueError(
+                    f"conv block {number} must be square, with no `pool` or `pad_rows`"
+                )
+        for name, shaped in self.named_blocks.items():
+            check_block(shaped, name)
+        if stride_of(list(self.named_blocks.values())) != lib.INKMOTE_LEVEL_BLOCK:
+            raise ValueError(f"the finder's strides must multiply to {lib.INKMOTE_LEVEL_BLOCK}")
+
+
+AnyRecipe = Recipe | FinderRecipe
+FINDER_HEAD = ConvBlock(filters=lib.INKMOTE_BLOCK_CELLS * ffi.sizeof("inkmote_cell"), kernel=(1, 1))
 
 
 def find_recipe(name: PathLike) -> Path:
@@ -164,12 +235,26 @@ def find_recipe(name: PathLike) -> Path:
     raise InkmoteError(f"{name}: no such recipe; give a .toml file or one of: {shipped}")
 
 
-def load_recipe(name: PathLike) -> Recipe:
+def shipped_first(name: str) -> str:
+    """A bare name within a recipe means the shipped one, wherever the command is run."""
+    return SHIPPED_PREFIX + name if name.replace("-", "").isalnum() else name
+
+
+def load_any_recipe(name: PathLike) -> AnyRecipe:
     path = find_recipe(name)
     try:
         text = unicodedata.normalize("NFC", path.read_text(encoding="utf-8-sig"))
+        if "finder" in msgspec.toml.decode(text):
+            return msgspec.toml.decode(text, type=FinderRecipe)
         return msgspec.toml.decode(text, type=Recipe)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InkmoteError(
             f"{path}: {error}; correct the recipe and save it as UTF-8 TOML"
         ) from error
+
+
+def load_recipe(name: PathLike) -> Recipe:
+    recipe = load_any_recipe(name)
+    if isinstance(recipe, FinderRecipe):
+        raise InkmoteError(f"{name}: this is a finder, which reads nothing; give a reader")
+    return recipe

@@ -6,7 +6,7 @@
 #include "random.h"
 #include "server.h"
 
-enum { MEMORY_BYTES = 16000 };
+enum { MEMORY_BYTES = 24000 };
 
 static uint8_t wire[512];
 static size_t wire_bytes;
@@ -67,17 +67,20 @@ int main(int argc, char **argv) {
   int completed = 0;
   for (int round = argc > 2 ? atoi(argv[2]) : 0; round > 0; round--) {
     link_begin line = {
-        model->checksum,
-        below(2) ? 0 : (int32_t)below(60),
-        !below(3),
-        {(int32_t)awkward(), (int32_t)awkward(), 1 + (int32_t)below(150), (int32_t)below(90)},
-        {0}};
-    memset(line.allowed, (int)below(256), sizeof line.allowed);
+        .model_checksum = model->seal.checksum,
+        .task = below(3),
+        .allow_bytes = below(5) ? 1 : below(4),
+        .placement = {(int32_t)awkward(), (int32_t)awkward(), 1 + (int32_t)below(90),
+                      (int32_t)below(90)},
+        .image_height = (int32_t)below(40),
+        .ink = below(3),
+        .has_region = !below(4),
+        .corners = {{0, 0}, {(int32_t)below(90), 2}, {50, (int32_t)below(40)}, {-3, 20}}};
     send(LINK_HELLO, "", 0);
     send(LINK_BEGIN, &line, sizeof line);
     send_pixels();
-    for (uint32_t index = 0; index < 3 && send(LINK_READ, &index, sizeof index) == LINK_OK; index++)
-      completed += index == 0;
+    completed += send(LINK_READ, "", 0) == LINK_OK;
+    for (uint32_t index = 0; index < 2; index++) send(LINK_LINE, &index, sizeof index);
     uint32_t offset = awkward();
     send(LINK_FETCH, &offset, sizeof offset);
   }

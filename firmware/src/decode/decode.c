@@ -3,27 +3,19 @@
 #include <string.h>
 
 #include "../numbers.h"
+#include "text.h"
 
-enum { BLANK = 0, LONGEST_UTF8 = 4 };
-
-static size_t put_utf8(uint32_t code_point, char *out) {
-  size_t bytes = code_point < 0x80 ? 1 : code_point < 0x800 ? 2 : code_point < 0x10000 ? 3 : 4;
-  for (size_t i = bytes - 1; i > 0; i--, code_point >>= 6)
-    out[i] = (char)(0x80 | (code_point & 63));
-  out[0] = (char)(bytes == 1 ? code_point : 0xFF00u >> bytes | code_point);
-  return bytes;
-}
+enum { BLANK = 0 };
 
 inkmote_status inkmote_parse_allowed(const inkmote_decoder *decoder, const char *characters,
                                      uint8_t *allowed) {
-  uint8_t bits[INKMOTE_ALLOWED_BYTES];
-  memset(bits, characters && *characters ? 0 : 255, sizeof bits);
-  while (characters && *characters) {
-    char utf8[LONGEST_UTF8];
+  uint8_t bits[INKMOTE_ALLOWED_BYTES] = {0};
+  while (*characters) {
+    char utf8[INKMOTE_LONGEST_UTF8];
     size_t bytes = 0;
     int32_t class = 1;
     for (; class < decoder->classes; class++) {
-      bytes = put_utf8(decoder->alphabet[class], utf8);
+      bytes = inkmote_put_utf8(decoder->alphabet[class], utf8);
       if (strncmp(characters, utf8, bytes) == 0) break;
     }
     if (class == decoder->classes) return INKMOTE_NOT_IN_ALPHABET;
@@ -35,68 +27,50 @@ inkmote_status inkmote_parse_allowed(const inkmote_decoder *decoder, const char 
 }
 
 bool inkmote_is_allowed(const inkmote_decoder *decoder, int32_t class_index) {
-  return decoder->allowed[class_index / 8] >> class_index % 8 & 1;
+  return !decoder->allowed || decoder->allowed[class_index / 8] >> class_index % 8 & 1;
 }
 
-void inkmote_judge(const inkmote_decoder *decoder, const int8_t *logits, void *verdict) {
-  int32_t best = BLANK, second = BLANK, top = logits[BLANK], second_logit = INT8_MIN - 1;
+static ALWAYS_INLINE inkmote_top_two top_two(const inkmote_decoder *decoder, const int8_t *logits,
+                                             bool is_free) {
+  int32_t best = BLANK, second = BLANK, second_logit = INT8_MIN - 1;
   for (int32_t class = 1; class < decoder->classes; class++) {
     int32_t logit = logits[class];
-    if (logit <= second_logit) continue;
-    top = max32(top, logit);
-    if (!inkmote_is_allowed(decoder, class)) continue;
+    if (logit <= second_logit || !(is_free || inkmote_is_allowed(decoder, class))) continue;
     second = logit > logits[best] ? best : class;
     best = logit > logits[best] ? class : best;
     second_logit = logits[second];
   }
-  /* Forbidden classes count in the total, so that a forced reading is an unsure one. */
-  uint32_t total = 0;
-  for (int32_t class = 0; class < decoder->classes; class++)
-    total += decoder->odds[top - logits[class]];
-  inkmote_verdict judged = {
-      (uint16_t)best, (uint16_t)second,
-      (uint16_t)((uint32_t)decoder->odds[top - logits[best]] * INKMOTE_CERTAIN / total),
-      (uint16_t)(second == best
-                     ? 0
-                     : (uint32_t)decoder->odds[top - logits[second]] * INKMOTE_CERTAIN / total)};
-  memcpy(verdict, &judged, sizeof judged);
+  return (inkmote_top_two){(uint16_t)best, (uint16_t)second, 0, 0};
 }
 
-/* The chance that a frame spells what was read. A runner-up that would only move the border
- * between two runs spells the same. */
-static uint32_t agreement(uint16_t before, inkmote_verdict frame, uint16_t after) {
+/* `odds` is indexed by minus the logit. */
+static void add_chances(inkmote_top_two *two, const uint16_t *odds, const int8_t *logits,
+                        uint32_t total) {
+  two->best_chance = (uint16_t)((uint32_t)odds[-logits[two->best]] * INKMOTE_CERTAIN / total);
+  if (two->second != two->best)
+    two->second_chance = (uint16_t)((uint32_t)odds[-logits[two->second]] * INKMOTE_CERTAIN / total);
+}
+
+void inkmote_rank_classes(const inkmote_decoder *decoder, const int8_t *logits, void *ranking) {
+  inkmote_ranking ranked = {.free = top_two(decoder, logits, true)};
+  ranked.allowed = decoder->allowed ? top_two(decoder, logits, false) : ranked.free;
+  /* Forbidden classes count in the total, so that a forced reading is an unsure one. */
+  const uint16_t *odds = decoder->odds + logits[ranked.free.best];
+  uint32_t total = 0;
+  for (int32_t class = 0; class < decoder->classes; class++) total += odds[-logits[class]];
+  add_chances(&ranked.free, odds, logits, total);
+  add_chances(&ranked.allowed, odds, logits, total);
+  memcpy(ranking, &ranked, sizeof ranked);
+}
+
+/* The chance that a frame gives what was read. A runner-up that would only move the border
+ * between two runs gives the same. */
+static uint32_t agreement(uint16_t before, inkmote_top_two frame, uint16_t after) {
   bool run_survives =
       frame.best == BLANK ? before != after : frame.best == before || frame.best == after;
   bool harmless = run_survives && (frame.second == before || frame.second == after ||
                                    (frame.second == BLANK && before != after));
   return (uint32_t)frame.best_chance + (harmless ? frame.second_chance : 0);
-}
-
-static uint16_t both(uint32_t chance, uint32_t other) {
-  return (uint16_t)(chance * other / INKMOTE_CERTAIN);
-}
-
-static bool is_digit(uint32_t c) { return c - '0' < 10 || c - 0x660 < 10 || c - 0x6F0 < 10; }
-
-static bool joins_digits(uint32_t c) {
-  return c == '.' || c == ',' || c == ':' || c == '/' || c == 0x66B || c == 0x66C;
-}
-
-/* Numbers run left to right even in right-to-left text, so the mirror shows them backwards. */
-static void turn_numbers(inkmote_char *chars, int32_t count) {
-  for (int32_t first = 0, end; first < count; first = end) {
-    end = first + 1;
-    if (!is_digit(chars[first].code_point)) continue;
-    while (end < count && (is_digit(chars[end].code_point) ||
-                           (joins_digits(chars[end].code_point) && end + 1 < count &&
-                            is_digit(chars[end + 1].code_point))))
-      end++;
-    for (int32_t a = first, b = end - 1; a < b; a++, b--) {
-      inkmote_char held = chars[a];
-      chars[a] = chars[b];
-      chars[b] = held;
-    }
-  }
 }
 
 static uint16_t frame_x(const inkmote_decoder *decoder, const inkmote_placement *place,
@@ -106,53 +80,70 @@ static uint16_t frame_x(const inkmote_decoder *decoder, const inkmote_placement 
   return (uint16_t)(x < 0 ? 0 : x < place->image_width ? x : place->image_width - 1);
 }
 
-void *inkmote_record_at(const inkmote_verdicts *verdicts, int32_t frame) {
-  return (char *)verdicts->records + (size_t)(frame - verdicts->first) * verdicts->record_bytes;
+void *inkmote_record_at(const inkmote_rankings *rankings, int32_t frame) {
+  return (char *)rankings->records + (size_t)(frame - rankings->first) * rankings->record_bytes;
 }
 
-inkmote_verdict inkmote_verdict_at(const inkmote_verdicts *verdicts, int32_t frame) {
-  inkmote_verdict verdict = {BLANK, BLANK, 0, 0};
-  if (frame < verdicts->end) memcpy(&verdict, inkmote_record_at(verdicts, frame), sizeof verdict);
-  return verdict;
+inkmote_ranking inkmote_ranking_at(const inkmote_rankings *rankings, int32_t frame) {
+  inkmote_ranking ranking = {{BLANK, BLANK, 0, 0}, {BLANK, BLANK, 0, 0}};
+  if (frame < rankings->end) memcpy(&ranking, inkmote_record_at(rankings, frame), sizeof ranking);
+  return ranking;
 }
 
-inkmote_spelling inkmote_start_spelling(void *memory) {
-  return (inkmote_spelling){memory, 0, 0, BLANK, INKMOTE_CERTAIN};
+inkmote_transcript inkmote_start_transcript(void *memory) {
+  return (inkmote_transcript){.chars = memory, .allowed.confidence = INKMOTE_CERTAIN};
 }
 
-void inkmote_spell(const inkmote_decoder *decoder, const inkmote_verdicts *verdicts, int32_t end,
-                   const inkmote_placement *placement, inkmote_spelling *spelling) {
-  inkmote_char *chars = spelling->chars;
-  int32_t count = spelling->count;
-  uint16_t before = spelling->last_class, line = spelling->confidence;
-  for (int32_t frame = spelling->next_frame; frame < end; frame++) {
-    inkmote_verdict now = inkmote_verdict_at(verdicts, frame);
-    uint32_t chance = agreement(before, now, inkmote_verdict_at(verdicts, frame + 1).best);
-    uint32_t code_point = decoder->alphabet[now.best];
+static void add_evidence(const inkmote_decoder *decoder, inkmote_top_two now, uint16_t after,
+                         inkmote_transcript *transcript) {
+  uint16_t before = transcript->free.last_class;
+  uint32_t code_point = decoder->alphabet[now.best];
+  bool is_sign = now.best != BLANK && now.best != before && code_point != ' ';
+  transcript->evidence.signs += is_sign;
+  transcript->evidence.unknown += is_sign && code_point == INKMOTE_UNKNOWN;
+  transcript->evidence.doubt += (int32_t)(INKMOTE_CERTAIN - agreement(before, now, after)) >> 8;
+  transcript->free.last_class = now.best;
+}
+
+void inkmote_collapse(const inkmote_decoder *decoder, const inkmote_rankings *rankings, int32_t end,
+                      const inkmote_placement *placement, inkmote_transcript *transcript) {
+  inkmote_char *chars = transcript->chars;
+  inkmote_path *path = &transcript->allowed;
+  int32_t count = transcript->count;
+  for (int32_t frame = transcript->next_frame; frame < end; frame++) {
+    inkmote_ranking now = inkmote_ranking_at(rankings, frame),
+                    next = inkmote_ranking_at(rankings, frame + 1);
+    add_evidence(decoder, now.free, next.free.best, transcript);
+    uint32_t chance = agreement(path->last_class, now.allowed, next.allowed.best);
+    uint32_t code_point = decoder->alphabet[now.allowed.best];
     bool idle_space = code_point == ' ' && (count == 0 || chars[count - 1].code_point == ' ');
-    if (now.best != BLANK && now.best != before && !idle_space)
-      chars[count++] =
-          (inkmote_char){code_point, INKMOTE_CERTAIN, frame_x(decoder, placement, frame)};
-    /* Doubt in a gap, where a character may be missing, falls on the one before it. */
-    if (count) chars[count - 1].confidence = both(chars[count - 1].confidence, chance);
-    line = both(line, chance);
-    before = now.best;
+    /* Doubt in a gap, where a character may be missing, falls on the one before it, or else on the
+     * line's first. */
+    if (now.allowed.best != BLANK && now.allowed.best != path->last_class && !idle_space) {
+      chars[count] = (inkmote_char){code_point, count ? INKMOTE_CERTAIN : path->confidence,
+                                    frame_x(decoder, placement, frame)};
+      count++;
+    }
+    if (count) chars[count - 1].confidence = inkmote_both(chars[count - 1].confidence, chance);
+    *path = (inkmote_path){now.allowed.best, inkmote_both(path->confidence, chance)};
   }
-  *spelling = (inkmote_spelling){chars, count, end, before, line};
+  transcript->count = count;
+  transcript->next_frame = end;
 }
 
-inkmote_status inkmote_conclude(const inkmote_decoder *decoder, inkmote_spelling *spelling,
-                                size_t bytes, inkmote_result *result) {
-  inkmote_char *chars = spelling->chars;
-  int32_t count = spelling->count;
+inkmote_status inkmote_end_transcript(const inkmote_decoder *decoder,
+                                      inkmote_transcript *transcript, size_t bytes,
+                                      inkmote_result *result) {
+  inkmote_char *chars = transcript->chars;
+  int32_t count = transcript->count;
+  uint16_t confidence = transcript->allowed.confidence;
   if (count && chars[count - 1].code_point == ' ') count--;
-  if (decoder->mirrored) turn_numbers(chars, count);
-  char *text = (char *)(chars + count), *end = text;
-  for (int32_t index = 0; index < count; index++) {
-    if ((char *)chars + bytes - end <= LONGEST_UTF8) return INKMOTE_TOO_WIDE;
-    end += put_utf8(chars[index].code_point, end);
-  }
-  *end = '\0';
-  *result = (inkmote_result){text, chars, count, spelling->confidence};
+  if (decoder->mirrored) inkmote_turn_numbers(chars, count);
+  /* To be sure that a sign is unknown is not to have read it. */
+  for (int32_t index = 0; index < count; index++)
+    if (chars[index].code_point == INKMOTE_UNKNOWN) confidence = chars[index].confidence = 0;
+  char *text = (char *)(chars + count);
+  if (!inkmote_write_text(chars, count, text, (char *)chars + bytes)) return INKMOTE_TOO_WIDE;
+  *result = (inkmote_result){text, chars, count, confidence, transcript->evidence};
   return INKMOTE_OK;
 }

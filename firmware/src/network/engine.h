@@ -24,8 +24,9 @@ struct inkmote_engine {
   const char *name;
   size_t (*memory_bytes)(const inkmote_model *model);
   int32_t (*tile_frames)(const inkmote_model *model);
-  /* May be NULL. The memory is 16-byte aligned, and the engine's alone. */
-  bool (*start)(const inkmote_reader *reader);
+  /* May be NULL. The memory is 16-byte aligned, and the engine's alone until it is
+   * started with another network. */
+  bool (*start)(const inkmote_model *model, void *memory);
   /* A tile's columns, halo included, to its frames. `continues` says that it follows the last. */
   bool (*convolve)(const inkmote_reader *reader, const int8_t *tile, bool continues,
                    int8_t *frames);
@@ -33,9 +34,13 @@ struct inkmote_engine {
   /* Both buffers have room for a whole block. */
   bool (*classify)(const inkmote_reader *reader, const int8_t *frames, int32_t count,
                    int8_t *logits);
+  /* A layer of the finder, at `count` positions along a row. It may read a whole tile, and write
+   * three positions more. */
+  bool (*filter)(const inkmote_reader *reader, int32_t layer, const int8_t *input, int32_t count,
+                 int8_t *out);
   /* Only for the stages below: runs one .tflite graph. `cell` is NULL, or is read and written. */
-  bool (*invoke)(const inkmote_reader *reader, int32_t graph, const int8_t *input, int8_t *output,
-                 int16_t *cell);
+  bool (*invoke)(const inkmote_model *model, void *memory, int32_t graph, const int8_t *input,
+                 int8_t *output, int16_t *cell);
 };
 
 /* The stages of any engine that interprets the model's graphs. */
@@ -46,6 +51,8 @@ bool inkmote_graph_convolve(const inkmote_reader *reader, const int8_t *tile, bo
 bool inkmote_graph_recur(const inkmote_reader *reader, const inkmote_block *block);
 bool inkmote_graph_classify(const inkmote_reader *reader, const int8_t *frames, int32_t count,
                             int8_t *logits);
+bool inkmote_graph_filter(const inkmote_reader *reader, int32_t layer, const int8_t *input,
+                          int32_t count, int8_t *out);
 
 #ifdef __cplusplus
 }

@@ -55,48 +55,60 @@ inkmote_status inkmote_begin(inkmote_reader *reader, const inkmote_placement *pl
   if (placement->columns < 0 || placement->columns > INKMOTE_MAX_COLUMNS) return INKMOTE_TOO_WIDE;
   const inkmote_model *model = reader->model;
   inkmote_tile_layout tile = inkmote_lay_out_tile(model, reader->engine);
-  int32_t lead = tile.reach + model->halo / 2 + INKMOTE_MARGIN_FRAMES * model->stride;
+  int32_t lead = tile.reach + inkmote_lead_columns(model->stride, model->halo);
+  if (!inkmote_load(reader, model)) return INKMOTE_ENGINE_FAILED;
+  inkmote_note_line(reader, placement->columns);
   reader->placement = *placement;
-  reader->spelling = inkmote_start_spelling(reader->frames);
+  reader->transcript = inkmote_start_transcript(reader->frames);
   reader->columns_held = reader->frames_done = 0;
   reader->engine_keeps_halo = false;
   inkmote_status status = inkmote_open_window(reader, 0);
   if (status != INKMOTE_OK) return status;
+  reader->macs += inkmote_frame_macs(model) * (uint32_t)line_frames(reader);
   put_paper(reader, lead);
-  return take_columns(reader, &tile, lead);
+  status = take_columns(reader, &tile, lead);
+  if (status == INKMOTE_OK) reader->columns_due = placement->columns;
+  return status;
+}
+
+/* Not if it has failed, or if another reader has had the memory since. */
+static bool is_begun(const inkmote_reader *reader) {
+  return reader->model && reader->columns_due >= 0 && inkmote_is_loaded(reader, reader->model);
 }
 
 inkmote_status inkmote_feed(inkmote_reader *reader, const int8_t *columns, int32_t count) {
+  if (!is_begun(reader) || count < 0 || count > reader->columns_due) return INKMOTE_OUT_OF_ORDER;
   inkmote_tile_layout tile = inkmote_lay_out_tile(reader->model, reader->engine);
   inkmote_status status = INKMOTE_OK;
+  reader->columns_due -= count;
   for (int32_t part; count > 0 && status == INKMOTE_OK; count -= part) {
     part = min32(count, tile.columns - reader->columns_held);
     memcpy(next_column(reader), columns, (size_t)(part * reader->model->input.height));
     columns += part * reader->model->input.height;
     status = take_columns(reader, &tile, part);
   }
+  if (status != INKMOTE_OK) reader->columns_due = -1;
   return status;
 }
 
-inkmote_status inkmote_feed_image(inkmote_reader *reader, const inkmote_image *image,
-                                  const inkmote_line *line) {
-  if (!reader->model) return INKMOTE_BAD_MODEL;
-  enter_stage(reader, INKMOTE_STAGE_PREPARE);
-  inkmote_plan plan;
-  inkmote_status status =
-      inkmote_plan_line(image, line, &reader->model->input, reader->work, &plan);
-  const inkmote_placement *placement = &plan.placement;
-  if (status == INKMOTE_OK) status = inkmote_begin(reader, placement);
+inkmote_status inkmote_read_plan(inkmote_reader *reader, const inkmote_plan *plan,
+                                 inkmote_result *result) {
+  const inkmote_placement *placement = &plan->placement;
+  inkmote_status status = inkmote_begin(reader, placement);
   inkmote_tile_layout tile = inkmote_lay_out_tile(reader->model, reader->engine);
   for (int32_t done = 0, part; done < placement->columns && status == INKMOTE_OK; done += part) {
     part = min32(placement->columns - done, tile.columns - reader->columns_held);
-    inkmote_prepare(&plan, done, part, next_column(reader));
+    inkmote_prepare(plan, done, part, next_column(reader));
     status = take_columns(reader, &tile, part);
   }
+  if (status == INKMOTE_OK) return inkmote_finish(reader, result);
+  reader->columns_due = -1;
   return status;
 }
 
 inkmote_status inkmote_flush(inkmote_reader *reader) {
+  if (!is_begun(reader)) return INKMOTE_OUT_OF_ORDER;
+  reader->columns_due = -1;
   inkmote_tile_layout tile = inkmote_lay_out_tile(reader->model, reader->engine);
   inkmote_status status = INKMOTE_OK;
   while (reader->frames_done < line_frames(reader) && status == INKMOTE_OK) {

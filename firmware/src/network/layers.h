@@ -18,7 +18,9 @@ static inline const inkmote_layer *step_layer(const inkmote_model *model, int32_
 }
 
 static inline int32_t step_count(const inkmote_model *model) { return 2 * model->lstm_layers; }
-static inline int32_t graph_count(const inkmote_model *model) { return step_count(model) + 2; }
+static inline int32_t graph_count(const inkmote_model *model) {
+  return model->lstm_layers ? step_count(model) + 2 : model->conv_layers;
+}
 static inline int32_t lstm_units(const inkmote_layer *step) { return step->outputs / 4; }
 static inline int32_t lstm_inputs(const inkmote_layer *step) {
   return step->channels - lstm_units(step);

@@ -1,7 +1,19 @@
 #include "layout.h"
 
-enum { ALIGNMENT_SLACK = 15, LEAST_FRAMES = 32 /* the self-test's line, at least */ };
+enum { LEAST_FRAMES = 32 };     /* the self-test's line, at least */
+enum { LEAST_TO_FIND = 12800 }; /* INKMOTE_PAGE_BYTES counts on it */
+enum { TAG_BYTES = 16, OVERHEAD = TAG_BYTES + 15 + 7 /* to align the start and the end */ };
 enum { MOST_TEXT_A_FRAME = sizeof(inkmote_char) + 4 /* of UTF-8 */ };
+
+/* Readers that share a memory see by this whether its engine is still theirs. */
+typedef struct {
+  const inkmote_model *network;
+  const inkmote_reader *reader;
+} loaded_network;
+
+int32_t inkmote_lead_columns(int32_t stride, int32_t halo) {
+  return halo / 2 + INKMOTE_MARGIN_FRAMES * stride;
+}
 
 int32_t inkmote_frame_count(int32_t columns, int32_t stride) {
   return columns ? divide_up(columns, stride) + 2 * INKMOTE_MARGIN_FRAMES : 0;
@@ -49,71 +61,95 @@ size_t inkmote_aside_bytes(const inkmote_model *model, const inkmote_engine *eng
          INKMOTE_OVERLAP_FRAMES * inkmote_lay_out_block(model).record_bytes;
 }
 
-/* From the start of work. A line of one window takes `a_frame` bytes for each frame. */
-static size_t line_bytes(const inkmote_model *model, const inkmote_engine *engine, int32_t columns,
-                         size_t a_frame) {
+/* From the start of work. */
+static size_t line_bytes(const inkmote_reader *reader, int32_t columns) {
+  const inkmote_model *model = reader->model;
   size_t frames = (size_t)inkmote_frame_count(columns, model->stride);
-  size_t whole = inkmote_bytes_a_frame(model);
+  size_t a_frame = inkmote_bytes_a_frame(model);
   size_t bytes = frames <= INKMOTE_WINDOW_FRAMES
-                     ? max_size(frames * a_frame, LEAST_FRAMES * whole)
-                     : INKMOTE_WINDOW_FRAMES * whole + inkmote_aside_bytes(model, engine) +
-                           frames * MOST_TEXT_A_FRAME;
-  return max_size(work_bytes(model, engine) + bytes, INKMOTE_PLAN_SCRATCH);
+                     ? max_size(frames, LEAST_FRAMES) * a_frame
+                     : INKMOTE_WINDOW_FRAMES * a_frame +
+                           inkmote_aside_bytes(model, reader->engine) + frames * MOST_TEXT_A_FRAME;
+  return max_size(work_bytes(model, reader->engine) + bytes, INKMOTE_PLAN_SCRATCH);
 }
 
-static size_t memory_bytes(const inkmote_model *model, const inkmote_engine *engine,
-                           int32_t columns) {
-  return ALIGNMENT_SLACK + INKMOTE_ALLOWED_BYTES + align16(engine->memory_bytes(model)) +
-         line_bytes(model, engine, columns, inkmote_bytes_a_frame(model));
+static size_t engine_bytes(const inkmote_reader *reader, const inkmote_model *network) {
+  return align16(reader->engine->memory_bytes(network));
 }
 
-size_t inkmote_memory_bytes(const void *model_image, size_t model_bytes,
-                            const inkmote_engine *engine, int32_t columns) {
-  if (inkmote_check_model(model_image, model_bytes) != INKMOTE_OK) return 0;
-  return memory_bytes(model_image, engine, clamp32(columns, 0, INKMOTE_MAX_COLUMNS));
-}
-
-static size_t bytes_from_work(const inkmote_reader *reader) {
-  return (size_t)(reader->frames - reader->work) + reader->frame_bytes;
+size_t inkmote_bytes_for(const inkmote_reader *reader, int32_t columns) {
+  size_t to_read = engine_bytes(reader, reader->model) + line_bytes(reader, columns);
+  size_t to_find = reader->finder ? engine_bytes(reader, reader->finder) + LEAST_TO_FIND : 0;
+  return OVERHEAD + max_size(to_read, to_find);
 }
 
 int32_t inkmote_max_columns(const inkmote_reader *reader) {
-  if (!reader->model) return 0;
-  size_t a_frame = inkmote_bytes_a_frame(reader->model);
   int32_t columns = 0;
-  for (int32_t step = INKMOTE_MAX_COLUMNS; step; step /= 2)
-    if (line_bytes(reader->model, reader->engine, columns + step, a_frame) <=
-        bytes_from_work(reader))
-      columns += step;
+  for (int32_t step = INKMOTE_MAX_COLUMNS; reader->model && step; step /= 2)
+    if (line_bytes(reader, columns + step) <= (size_t)(reader->end - reader->work)) columns += step;
   return min32(columns, INKMOTE_MAX_COLUMNS);
 }
 
-void *inkmote_end_of_feeding(const inkmote_reader *reader, int32_t columns) {
-  if (columns > inkmote_max_columns(reader)) return reader->work + bytes_from_work(reader);
-  return reader->work + line_bytes(reader->model, reader->engine, columns,
-                                   inkmote_lay_out_block(reader->model).record_bytes);
+void inkmote_note_use(inkmote_reader *reader, const void *start, size_t bytes) {
+  size_t below = (size_t)((const int8_t *)start - (const int8_t *)reader->engine_memory) + bytes;
+  reader->peak_bytes =
+      max_size(reader->peak_bytes, OVERHEAD + below + (size_t)(reader->end - reader->kept));
 }
 
-void *inkmote_end_of_line(const inkmote_reader *reader, int32_t columns) {
-  if (columns > inkmote_max_columns(reader)) return reader->work + bytes_from_work(reader);
-  return reader->work +
-         line_bytes(reader->model, reader->engine, columns, inkmote_bytes_a_frame(reader->model));
+void inkmote_note_line(inkmote_reader *reader, int32_t columns) {
+  inkmote_note_use(reader, reader->work, line_bytes(reader, columns));
 }
 
-inkmote_status inkmote_init(inkmote_reader *reader, const void *model_image, size_t model_bytes,
-                            const inkmote_engine *engine, void *memory, size_t bytes) {
-  *reader = (inkmote_reader){0};
-  inkmote_status status = inkmote_check_model(model_image, model_bytes);
-  if (status != INKMOTE_OK) return status;
-  const inkmote_model *model = model_image;
-  if (!memory || bytes < memory_bytes(model, engine, 0)) return INKMOTE_NO_MEMORY;
-  inkmote_reader ready = {.model = model, .engine = engine};
-  ready.allowed = (uint8_t *)memory + (-(uintptr_t)memory & 15);
-  ready.engine_memory = ready.allowed + INKMOTE_ALLOWED_BYTES;
-  ready.work = (int8_t *)ready.engine_memory + align16(engine->memory_bytes(model));
-  ready.frames = ready.work + work_bytes(model, engine);
-  ready.frame_bytes = bytes - ALIGNMENT_SLACK - (size_t)((uint8_t *)ready.frames - ready.allowed);
-  if (engine->start && !engine->start(&ready)) return INKMOTE_ENGINE_FAILED;
-  *reader = ready;
-  return inkmote_allow(reader, NULL);
+static loaded_network *tag_of(const inkmote_reader *reader) {
+  return (loaded_network *)(void *)((int8_t *)reader->engine_memory - TAG_BYTES);
+}
+
+bool inkmote_is_loaded(const inkmote_reader *reader, const inkmote_model *network) {
+  return tag_of(reader)->network == network && tag_of(reader)->reader == reader;
+}
+
+bool inkmote_load(inkmote_reader *reader, const inkmote_model *network) {
+  reader->columns_due = -1;
+  if (inkmote_is_loaded(reader, network)) return true;
+  bool started = !reader->engine->start || reader->engine->start(network, reader->engine_memory);
+  *tag_of(reader) = (loaded_network){started ? network : NULL, reader};
+  return started;
+}
+
+inkmote_status inkmote_load_finder(inkmote_reader *reader, size_t bytes, void **memory) {
+  int8_t *start = (int8_t *)reader->engine_memory + engine_bytes(reader, reader->finder);
+  inkmote_note_use(reader, start, bytes);
+  if (start > reader->kept || bytes > (size_t)(reader->kept - start)) return INKMOTE_NO_MEMORY;
+  *memory = start;
+  return inkmote_load(reader, reader->finder) ? INKMOTE_OK : INKMOTE_ENGINE_FAILED;
+}
+
+void *inkmote_keep(inkmote_reader *reader, size_t bytes) {
+  bytes = (bytes + 7) & ~(size_t)7;
+  size_t needed = bytes + line_bytes(reader, 0);
+  inkmote_note_use(reader, reader->work, needed);
+  return needed > (size_t)(reader->kept - reader->work) ? NULL : (reader->kept -= bytes);
+}
+
+inkmote_status inkmote_divide_memory(inkmote_reader *reader, void *memory, size_t bytes) {
+  reader->peak_bytes = inkmote_bytes_for(reader, 0);
+  if (!memory || bytes < reader->peak_bytes) return INKMOTE_NO_MEMORY;
+  int8_t *start = (int8_t *)memory + (-(uintptr_t)memory & 15) + TAG_BYTES;
+  reader->engine_memory = start;
+  reader->work = start + engine_bytes(reader, reader->model);
+  reader->frames = reader->work + work_bytes(reader->model, reader->engine);
+  reader->kept = reader->end = start + ((bytes - OVERHEAD + 7) & ~(size_t)7);
+  *tag_of(reader) = (loaded_network){NULL, NULL};
+  return inkmote_load(reader, reader->model) ? INKMOTE_OK : INKMOTE_ENGINE_FAILED;
+}
+
+inkmote_decoder inkmote_decoder_of(const inkmote_reader *reader) {
+  const inkmote_model *model = reader->model;
+  const inkmote_tables *tables = model_at(model, model->tables);
+  return (inkmote_decoder){model_at(model, model->alphabet),
+                           tables->odds,
+                           reader->restricted ? reader->allowed : NULL,
+                           model->classes,
+                           model->stride,
+                           model->input.mirrored};
 }

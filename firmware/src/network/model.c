@@ -1,14 +1,15 @@
-#include "../crc32.h"
+#include "cells.h"
 #include "layers.h"
 
-enum { MAX_OUTPUTS = 4096, MAX_STRIDE = 32, MAX_HALO = 256, MAX_TILE = 64, MAX_ARENA = 1 << 28 };
+enum { MAX_TILE = 64, MAX_ARENA = 1 << 28 };
 
 static bool within(int32_t value, int32_t low, int32_t high) {
   return value >= low && value <= high;
 }
 
 static bool holds(const inkmote_model *model, uint32_t offset, size_t bytes, uint32_t alignment) {
-  return offset % alignment == 0 && offset <= model->bytes && bytes <= model->bytes - offset;
+  return offset % alignment == 0 && offset <= model->seal.bytes &&
+         bytes <= model->seal.bytes - offset;
 }
 
 static bool check_weights(const inkmote_model *model, const inkmote_layer *layer) {
@@ -29,8 +30,8 @@ static bool check_weights(const inkmote_model *model, const inkmote_layer *layer
 static bool check_layer(const inkmote_model *model, const inkmote_layer *layer, int32_t rows,
                         int32_t channels) {
   if (layer->rows != rows || layer->channels != channels ||
-      !within(rows, 1, 2 * INKMOTE_MAX_HEIGHT) || !within(layer->outputs, 1, MAX_OUTPUTS) ||
-      !within(layer->pad_rows, 0, 8) ||
+      !within(rows, 1, 2 * INKMOTE_MAX_HEIGHT) || !within(layer->outputs, 1, INKMOTE_MAX_OUTPUTS) ||
+      !within(layer->pad_rows, 0, INKMOTE_MAX_PAD) ||
       !within(layer->kernel_rows, 1, rows + 2 * layer->pad_rows) ||
       !within(layer->kernel_columns, 1, INKMOTE_MAX_HEIGHT) ||
       !within(layer->stride_rows, 1, INKMOTE_MAX_HEIGHT) ||
@@ -52,14 +53,15 @@ static bool check_layers(const inkmote_model *model) {
     if (!check_layer(model, layer, rows, channels)) return false;
     halo += (layer->kernel_columns - layer->stride_columns) * stride;
     stride *= layer->stride_columns;
-    if (stride > MAX_STRIDE) return false;
+    if (stride > INKMOTE_MAX_STRIDE) return false;
     rows = output_rows(layer);
     channels = layer->outputs;
   }
-  if (rows != 1 || stride != model->stride || halo != model->halo || halo > MAX_HALO) return false;
+  if (rows != 1 || stride != model->stride || halo != model->halo || halo > INKMOTE_MAX_HALO)
+    return false;
   for (int32_t step = 0; step < step_count(model); step += 2) {
     int32_t units = lstm_units(step_layer(model, step));
-    if (!within(units, 1, MAX_OUTPUTS / 4)) return false;
+    if (!within(units, 1, INKMOTE_MAX_OUTPUTS / 4)) return false;
     for (const inkmote_layer *layer = step_layer(model, step); layer < step_layer(model, step + 2);
          layer++)
       if (layer->outputs != 4 * units || !check_dense(model, layer, channels + units)) return false;
@@ -69,16 +71,20 @@ static bool check_layers(const inkmote_model *model) {
   return check_dense(model, head, channels) && head->outputs == model->classes;
 }
 
-static bool check_sections(const inkmote_model *model) {
-  size_t layers = (size_t)(model->conv_layers + step_count(model) + 1);
-  if (!holds(model, model->alphabet, (size_t)model->classes * sizeof(uint32_t), 4) ||
-      !holds(model, model->tables, sizeof(inkmote_tables), 4) ||
-      !holds(model, model->layers, layers * sizeof(inkmote_layer), 4) ||
+static bool check_tables(const inkmote_model *model, int32_t layers) {
+  if (!holds(model, model->layers, (size_t)layers * sizeof(inkmote_layer), 4) ||
       !holds(model, model->graphs, (size_t)graph_count(model) * sizeof(inkmote_graph), 4))
     return false;
   const inkmote_graph *graphs = model_at(model, model->graphs);
   for (int32_t graph = 0; graph < graph_count(model); graph++)
     if (!holds(model, graphs[graph].offset, graphs[graph].bytes, 16)) return false;
+  return true;
+}
+
+static bool check_decoding(const inkmote_model *model) {
+  if (!holds(model, model->alphabet, (size_t)model->classes * sizeof(uint32_t), 4) ||
+      !holds(model, model->tables, sizeof(inkmote_tables), 4))
+    return false;
   const uint32_t *alphabet = model_at(model, model->alphabet);
   for (int32_t class = 1; class < model->classes; class++)
     if (alphabet[class] == 0 || alphabet[class] > 0x10FFFF || alphabet[class] >> 11 == 0xD800 >> 11)
@@ -86,23 +92,43 @@ static bool check_sections(const inkmote_model *model) {
   return ((const inkmote_tables *)model_at(model, model->tables))->odds[0] > 0;
 }
 
-inkmote_status inkmote_check_model(const void *image, size_t bytes) {
-  if (!image || (uintptr_t)image % 16 || bytes < sizeof(inkmote_model)) return INKMOTE_BAD_MODEL;
-  const inkmote_model *model = image;
-  if (model->magic != INKMOTE_MODEL_MAGIC) return INKMOTE_BAD_MODEL;
-  if (model->format != INKMOTE_MODEL_FORMAT) return INKMOTE_MODEL_VERSION;
-  uint32_t checked = offsetof(inkmote_model, self_test);
-  bool sound =
-      model->bytes <= bytes && model->bytes >= sizeof *model &&
-      model->checksum == inkmote_crc32(0, model_at(model, checked), model->bytes - checked) &&
-      within(model->input.height, 8, INKMOTE_MAX_HEIGHT) && within(model->channels, 1, 2) &&
-      within(model->tile_frames, 1, MAX_TILE) && model->tflm_arena <= MAX_ARENA &&
-      model->tflm_filter_copies <= MAX_ARENA &&
-      within(model->conv_layers, 1, INKMOTE_MAX_CONV_LAYERS) &&
-      within(model->lstm_layers, 1, INKMOTE_MAX_LSTM_LAYERS) &&
-      within(model->classes, 2, INKMOTE_MAX_CLASSES) && check_sections(model) &&
-      check_layers(model);
-  return sound ? INKMOTE_OK : INKMOTE_BAD_MODEL;
+static bool check_reader(const inkmote_model *model) {
+  return within(model->input.height, 8, INKMOTE_MAX_HEIGHT) && within(model->channels, 1, 2) &&
+         within(model->input.ink, INKMOTE_EITHER_INK, INKMOTE_LIGHT_INK) &&
+         within(model->conv_layers, 1, INKMOTE_MAX_CONV_LAYERS) &&
+         within(model->lstm_layers, 1, INKMOTE_MAX_LSTM_LAYERS) &&
+         within(model->classes, 2, INKMOTE_MAX_CLASSES) &&
+         check_tables(model, model->conv_layers + step_count(model) + 1) && check_decoding(model) &&
+         check_layers(model);
+}
+
+/* Each layer is described for one row of its output. The last gives a block's cells. */
+static bool check_finder(const inkmote_model *model) {
+  if (!within(model->conv_layers, 1, INKMOTE_MAX_FINDER_LAYERS) ||
+      !check_tables(model, model->conv_layers))
+    return false;
+  int32_t channels = 1, stride = 1;
+  for (int32_t index = 0; index < model->conv_layers; index++) {
+    const inkmote_layer *layer = conv_layer(model, index);
+    if (!check_layer(model, layer, layer->kernel_rows, channels) || !layer->weights ||
+        layer->pad_rows || layer->stride_rows != layer->stride_columns ||
+        layer->stride_rows > layer->kernel_rows)
+      return false;
+    channels = layer->outputs;
+    stride *= layer->stride_columns;
+    if (stride > INKMOTE_LEVEL_BLOCK) return false;
+  }
+  return stride == INKMOTE_LEVEL_BLOCK && channels == INKMOTE_BLOCK_CELLS * sizeof(inkmote_cell) &&
+         check_dense(model, conv_layer(model, model->conv_layers - 1),
+                     conv_layer(model, model->conv_layers - 1)->channels);
+}
+
+bool inkmote_check_network(const inkmote_model *model, size_t bytes) {
+  return bytes >= sizeof *model && model->seal.format == INKMOTE_NETWORK_FORMAT &&
+         model->seal.bytes <= bytes && model->seal.bytes >= sizeof *model &&
+         within(model->tile_frames, 1, MAX_TILE) && model->tflm_arena <= MAX_ARENA &&
+         model->tflm_filter_copies <= MAX_ARENA &&
+         (model->lstm_layers ? check_reader(model) : check_finder(model));
 }
 
 uint64_t inkmote_frame_macs(const inkmote_model *model) {

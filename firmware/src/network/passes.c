@@ -19,7 +19,7 @@ static int8_t *forward_of(const pass *line, int32_t frame) {
 }
 
 /* `joined` holds both directions' outputs for frames `last`, `last` - 1, ... */
-static bool judge_block(const pass *line, const int8_t *joined, int32_t last, int32_t count) {
+static bool classify_block(const pass *line, const int8_t *joined, int32_t last, int32_t count) {
   const inkmote_reader *reader = line->reader;
   const inkmote_observer *observer = reader->observer;
   int8_t *logits = reader->work + line->layout.logits;
@@ -27,7 +27,7 @@ static bool judge_block(const pass *line, const int8_t *joined, int32_t last, in
   if (!reader->engine->classify(reader, joined, count, logits)) return false;
   enter_stage(reader, INKMOTE_STAGE_DECODE);
   for (int32_t index = 0; index < count; index++, logits += line->decoder.classes) {
-    inkmote_judge(&line->decoder, logits, record_of(line, last - index));
+    inkmote_rank_classes(&line->decoder, logits, record_of(line, last - index));
     if (observer && observer->logits)
       observer->logits(observer->context, logits, line->decoder.classes);
   }
@@ -65,12 +65,12 @@ static bool run_step(const pass *line, int32_t step) {
       }
     }
     memcpy(block.outputs, h, units);
-    if (last_step && !judge_block(line, block.inputs, first, block.count)) return false;
+    if (last_step && !classify_block(line, block.inputs, first, block.count)) return false;
   }
   return true;
 }
 
-bool inkmote_judge_window(inkmote_reader *reader) {
+bool inkmote_classify_window(inkmote_reader *reader) {
   pass line = {reader, inkmote_lay_out_block(reader->model), inkmote_decoder_of(reader),
                reader->window_end - reader->window_start};
   for (int32_t step = 0; step < step_count(reader->model); step++)

@@ -1,10 +1,15 @@
+/* What reading a crop and reading a page share. */
 #ifndef INKMOTE_PAGE_H
 #define INKMOTE_PAGE_H
 
-#include "../inkmote.h"
+#include "../pixels/view.h"
 
-/* inkmote_find_lines() without a reader. `scratch` is inkmote_page_bytes() long, 4-byte aligned. */
-inkmote_status inkmote_split_page(const inkmote_image *page, bool mirrored, void *scratch,
-                                  inkmote_line *lines, int32_t capacity, int32_t *count);
+/* Checks the arguments, and frees what the last read kept. */
+inkmote_status inkmote_open_view(inkmote_reader *reader, const inkmote_image *image,
+                                 const inkmote_point *corners, inkmote_view *view);
+
+/* inkmote_read_region(), which also says how the line was read. A flat image has no `ink`. */
+inkmote_status inkmote_read_crop(inkmote_reader *reader, const inkmote_image *image,
+                                 const inkmote_point *corners, inkmote_line *line);
 
 #endif

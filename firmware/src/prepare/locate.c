@@ -1,11 +1,15 @@
 /* Text is where neighbours along a row differ. That measure ignores polarity, shading and
  * underlines, and is nearly even from the top of a letter to its foot. */
-#include "locate.h"
-
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROWS = 96, SAMPLES_A_STRIP = 64, MIN_BAND_PIXELS = 12 };
+#include "../pixels/grey.h"
+#include "prepare.h"
+
+enum { ROWS = 96, SAMPLES_A_ZONE = 64, MIN_BAND_PIXELS = 12 };
+enum { LEGIBLE_PIXELS = 7 };       /* the least height of a line that could be read */
+enum { SMALLEST_OTHER_LINE = 30 }; /* percent of the text's height; lower ink is a descender's */
+enum { FAINT_INK = 8 };            /* times less edge than the text has, and still ink */
 
 typedef struct {
   int32_t left, top, right, bottom;
@@ -14,7 +18,7 @@ typedef struct {
 typedef struct {
   int32_t rows;
   int32_t row_pixels;
-  int32_t cells[INKMOTE_STRIPS][ROWS];
+  int32_t cells[INKMOTE_ZONES][ROWS];
   int32_t profile[ROWS];
   int32_t smooth[ROWS];
 } edge_grid;
@@ -25,9 +29,13 @@ typedef struct {
   int32_t top, bottom;
 } span;
 
-static ALWAYS_INLINE int32_t grey_at(const inkmote_view *view, bool plain, int32_t x, int32_t y) {
-  return plain ? *view_at(view, x, y) : view_grey(view, x, y);
-}
+typedef struct {
+  int32_t left, right;
+  int32_t top;    /* at `left`, Q8; may lie outside the image */
+  int32_t height; /* Q8 */
+  int32_t slope;  /* Q16 */
+  bool alone;
+} slanted_band;
 
 static ALWAYS_INLINE int32_t scan_spread(const inkmote_view *view, bool plain, box area,
                                          int32_t x_stride, int32_t enough) {
@@ -43,8 +51,8 @@ static ALWAYS_INLINE int32_t scan_spread(const inkmote_view *view, bool plain, b
 
 /* The spread of greys in a box, or any value above `enough` once that is passed. */
 static int32_t spread(const inkmote_view *view, box area, int32_t x_stride, int32_t enough) {
-  return view_is_plain(view) ? scan_spread(view, true, area, x_stride, enough)
-                             : scan_spread(view, false, area, x_stride, enough);
+  return is_plain(view) ? scan_spread(view, true, area, x_stride, enough)
+                        : scan_spread(view, false, area, x_stride, enough);
 }
 
 static bool is_flat(const inkmote_view *view, box area, int32_t tolerance) {
@@ -87,30 +95,30 @@ static ALWAYS_INLINE int32_t row_energy(const inkmote_view *view, bool plain, in
 static void measure_edges(const inkmote_view *view, box area, edge_grid *grid) {
   int32_t width = area.right - area.left, height = area.bottom - area.top;
   int32_t reach = 1 + height / 48;
-  int32_t stride = max32(reach, divide_up(width, INKMOTE_STRIPS * SAMPLES_A_STRIP));
+  int32_t stride = max32(reach, divide_up(width, INKMOTE_ZONES * SAMPLES_A_ZONE));
   grid->row_pixels = divide_up(height, ROWS);
   grid->rows = divide_up(height, grid->row_pixels);
-  for (int32_t strip = 0; strip < INKMOTE_STRIPS; strip++) {
-    int32_t left = area.left + width * strip / INKMOTE_STRIPS;
-    int32_t right = min32(area.left + width * (strip + 1) / INKMOTE_STRIPS, view->width - reach);
+  for (int32_t zone = 0; zone < INKMOTE_ZONES; zone++) {
+    int32_t left = area.left + width * zone / INKMOTE_ZONES;
+    int32_t right = min32(area.left + width * (zone + 1) / INKMOTE_ZONES, view->width - reach);
     for (int32_t row = 0; row < grid->rows; row++) {
       int32_t y = min32(area.top + row * grid->row_pixels + grid->row_pixels / 2, area.bottom - 1);
-      grid->cells[strip][row] = view_is_plain(view)
-                                    ? row_energy(view, true, y, left, right, stride, reach)
-                                    : row_energy(view, false, y, left, right, stride, reach);
+      grid->cells[zone][row] = is_plain(view)
+                                   ? row_energy(view, true, y, left, right, stride, reach)
+                                   : row_energy(view, false, y, left, right, stride, reach);
     }
   }
 }
 
-/* Adds up the strips as if the line fell by `drift` rows from end to end, and returns how sharp
+/* Adds up the zones as if the line fell by `drift` rows from end to end, and returns how sharp
  * the sum is. Rows wrap around, so that every drift sees the same total. */
 static int64_t shear_profile(edge_grid *grid, int32_t drift) {
   int32_t rows = grid->rows;
   memset(grid->profile, 0, sizeof grid->profile);
-  for (int32_t strip = 0; strip < INKMOTE_STRIPS; strip++) {
-    int32_t shift = (drift * (2 * strip + 1 - INKMOTE_STRIPS) + INKMOTE_STRIPS * (2 * rows + 1)) /
-                    (2 * INKMOTE_STRIPS) % rows;
-    const int32_t *cells = grid->cells[strip];
+  for (int32_t zone = 0; zone < INKMOTE_ZONES; zone++) {
+    int32_t shift = (drift * (2 * zone + 1 - INKMOTE_ZONES) + INKMOTE_ZONES * (2 * rows + 1)) /
+                    (2 * INKMOTE_ZONES) % rows;
+    const int32_t *cells = grid->cells[zone];
     for (int32_t row = 0; row < rows - shift; row++) grid->profile[row] += cells[row + shift];
     for (int32_t row = 0; row < shift; row++) grid->profile[rows - shift + row] += cells[row];
   }
@@ -199,7 +207,35 @@ static span find_text(edge_grid *grid, int32_t rows_above, int32_t rows_below) {
                 (last + 1) * 256 + fringe(grid, last + 1, 1, core / 3, peak)};
 }
 
-static inkmote_band find_band(const inkmote_view *view, box area, edge_grid *grid) {
+/* Whether a run of rows that could be a line has strong edges in any zone. */
+static bool has_other_ink(const edge_grid *grid, span text, int32_t drift) {
+  int32_t top = text.top >> 8, bottom = (text.bottom + 255) >> 8, height = bottom - top, peak = 0;
+  for (int32_t row = 0; row < grid->rows; row++) peak = max32(peak, grid->smooth[row]);
+  for (int32_t zone = 0; zone < INKMOTE_ZONES; zone++) {
+    int32_t shift = drift * (2 * zone + 1 - INKMOTE_ZONES) / (2 * INKMOTE_ZONES);
+    for (int32_t row = 0, run = 0; row < grid->rows; row++) {
+      bool outside = row - shift < top || row - shift >= bottom;
+      run = outside && grid->cells[zone][row] > peak / (FAINT_INK * INKMOTE_ZONES) ? run + 1 : 0;
+      if (run * 100 >= height * SMALLEST_OTHER_LINE && run * grid->row_pixels >= LEGIBLE_PIXELS)
+        return true;
+    }
+  }
+  return false;
+}
+
+/* Not if there is ink beside the text's rows, or a gap among them. */
+static bool is_alone(const edge_grid *grid, span text, int32_t drift) {
+  int32_t peak = 0, runs = 0;
+  for (int32_t row = 0; row < grid->rows; row++) peak = max32(peak, grid->smooth[row]);
+  for (int32_t row = max32(text.top >> 8, 0), run = 0; row < min32(text.bottom >> 8, grid->rows);
+       row++) {
+    run = grid->smooth[row] > peak / FAINT_INK ? run + grid->row_pixels : 0;
+    runs += run >= LEGIBLE_PIXELS && run - grid->row_pixels < LEGIBLE_PIXELS;
+  }
+  return runs <= 1 && !has_other_ink(grid, text, drift);
+}
+
+static slanted_band find_band(const inkmote_view *view, box area, edge_grid *grid) {
   int32_t width = area.right - area.left;
   measure_edges(view, area, grid);
   int32_t drift = find_drift(grid, width), unit = grid->row_pixels;
@@ -208,27 +244,28 @@ static inkmote_band find_band(const inkmote_view *view, box area, edge_grid *gri
   int32_t height = min32((text.bottom - text.top) * unit * 3 / 2, view->height * 320);
   height = max32(height, MIN_BAND_PIXELS * 256);
   int32_t middle = area.top * 256 + (text.top + text.bottom) * unit / 2;
-  return (inkmote_band){
+  return (slanted_band){
       .left = area.left,
       .right = area.right,
       .top = middle - height / 2 - drift * unit * 128,
       .height = height,
       .slope = (int32_t)((int64_t)drift * unit * 65536 / width),
+      .alone = is_alone(grid, text, drift),
   };
 }
 
 /* Large print keeps as much paper at its ends as small print does, once both are scaled. */
-static void keep_paper(const inkmote_view *view, int32_t ink_rows, inkmote_band *band) {
+static void keep_paper(const inkmote_view *view, int32_t ink_rows, slanted_band *band) {
   int32_t paper = ink_rows / 40, before = min32(paper, band->left);
   band->left -= before;
   band->top -= (int32_t)((int64_t)band->slope * before >> 8);
   band->right = min32(band->right + paper, view->width);
 }
 
-bool inkmote_locate(const inkmote_view *view, void *scratch, inkmote_band *band) {
+bool inkmote_locate(const inkmote_view *view, void *scratch, inkmote_location *location) {
   box area = {0, 0, view->width, view->height};
   if (!trim_margins(view, &area)) return false;
-  *band = find_band(view, area, scratch);
+  slanted_band found = find_band(view, area, scratch), *band = &found;
   /* A small line on a large, grainy ground was seen coarsely: look again, closer. */
   int32_t fall = (int32_t)((int64_t)band->slope * (area.right - area.left) >> 8);
   int32_t top = max32((band->top + min32(fall, 0) - band->height / 2) >> 8, area.top);
@@ -237,8 +274,18 @@ bool inkmote_locate(const inkmote_view *view, void *scratch, inkmote_band *band)
       (bottom - top) * 2 < area.bottom - area.top) {
     area.top = top;
     area.bottom = bottom;
+    bool was_alone = band->alone;
     *band = find_band(view, area, scratch);
+    band->alone &= was_alone;
   }
   keep_paper(view, area.bottom - area.top, band);
+  for (int32_t station = START; station <= END; station++) {
+    int32_t run = (band->right - band->left) * station * (PIXEL / 2);
+    inkmote_point corner = {band->left * PIXEL + run, band->top + scaled(run, band->slope, WHOLE)};
+    location->band.top[station] = corner;
+    location->band.bottom[station] = plus(corner, (inkmote_point){0, band->height});
+  }
+  location->alone = band->alone;
+  inkmote_place_strip(view, &location->band);
   return true;
 }

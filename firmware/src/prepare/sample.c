@@ -1,66 +1,94 @@
+/* A prepared pixel is the mean of a few taps, about a pixel of the image apart. */
 #include "sample.h"
 
-/* The mean grey, in Q4, of `box` / 256 pixels of a row from x = `start` / 256. */
+#include <string.h>
+
+#include "../pixels/grey.h"
+
+enum { FINE = 16 /* steps of a position, within one of a point */, BITS = 12 };
+enum { FEW_TAPS = 4 }; /* up to so many are interpolated; more need not be */
+
+/* A straight walk down a column, with pixel centres at whole numbers of 1 << BITS. */
 typedef struct {
-  int32_t x, inner, first_weight, last_weight, reciprocal;
-} row_filter;
+  inkmote_point at, step;
+} walk;
 
-static row_filter make_filter(const inkmote_view *view, int32_t centre, int32_t box) {
-  int32_t start = clamp32(centre - box / 2, 0, view->width * 256 - 1);
-  int32_t end = clamp32(centre - box / 2 + box, start + 1, view->width * 256);
-  int32_t x = start >> 8, last = (end - 1) >> 8;
-  if (x == last) return (row_filter){x, -1, 256, 0, (1 << 20) / 256};
-  return (row_filter){x, last - x - 1, 256 - (start & 255), end - last * 256,
-                      (1 << 20) / (end - start)};
+static ALWAYS_INLINE int32_t tap(const inkmote_image *image, bool safe, int32_t x, int32_t y) {
+  return safe ? grey_in(image, INKMOTE_GREY, x, y) : nearest_grey(image, x, y);
 }
 
-/* Running sums of the filtered rows; rows outside the view repeat its edge. It is inlined with
- * constants, so that the usual cases test neither the format nor the filter's width. */
-static ALWAYS_INLINE void sum_rows(const inkmote_view *view, const row_filter *filter, int32_t y,
-                                   int32_t rows, inkmote_format format, int32_t inner,
-                                   int32_t *restrict sums) {
-  const uint8_t *pixel = view_at(view, filter->x, clamp32(y, 0, view->height - 1));
-  ptrdiff_t last = (filter->inner + 1) * view->x_step;
-  int32_t total = *sums++ = 0;
-  for (const int32_t *end = sums + rows; sums < end; y++) {
-    int32_t sum = grey_of(pixel, format) * filter->first_weight +
-                  grey_of(pixel + last, format) * filter->last_weight;
-    for (int32_t i = 1; i <= inner; i++) sum += grey_of(pixel + i * view->x_step, format) * 256;
-    *sums++ = total += sum * filter->reciprocal >> 16;
-    if ((uint32_t)y < (uint32_t)view->height - 1) pixel += view->y_step;
-  }
+/* In Q8. */
+static ALWAYS_INLINE int32_t interpolate(const inkmote_image *image, bool safe, inkmote_point at) {
+  int32_t x = at.x >> BITS, y = at.y >> BITS, right = at.x >> (BITS - 8) & 255;
+  int32_t a = tap(image, safe, x, y), b = tap(image, safe, x + 1, y);
+  int32_t c = tap(image, safe, x, y + 1), d = tap(image, safe, x + 1, y + 1);
+  int32_t upper = a * 256 + (b - a) * right, lower = c * 256 + (d - c) * right;
+  return upper + ((lower - upper) * (at.y >> (BITS - 8) & 255) >> 8);
 }
 
-row_range inkmote_sample_column(const inkmote_plan *plan, int32_t column, int16_t *greys) {
-  const inkmote_view view = plan->view;
-  int32_t scale = plan->scale, box = max32(scale >> 8, 256);
-  int32_t centre = (int32_t)((int64_t)plan->column_scale * (2 * column + 1) >> 9);
-  int32_t top = plan->top + (int32_t)((int64_t)plan->slope * centre >> 16) + (scale >> 9);
-  row_range inside = {0, plan->height};
-  while (inside.first < inside.end && top + (inside.first * scale >> 8) < 0) inside.first++;
-  while (inside.first < inside.end && top + ((inside.end - 1) * scale >> 8) >= view.height * 256)
-    inside.end--;
-  if (inside.first == inside.end) return inside;
+/* Inlined with constants: `safe` says that the image is grey and that the walk stays within it. */
+static ALWAYS_INLINE void add_taps(const inkmote_plan *plan, walk down, int32_t taps, bool safe,
+                                   bool smooth, int32_t *restrict sums) {
+  const inkmote_image image = plan->image;
+  const int32_t half = 1 << (BITS - 1);
+  for (const int32_t *end = sums + plan->height; sums < end; sums++)
+    for (int32_t left = taps; left--; down.at = plus(down.at, down.step))
+      *sums += smooth
+                   ? interpolate(&image, safe, down.at)
+                   : tap(&image, safe, (down.at.x + half) >> BITS, (down.at.y + half) >> BITS) << 8;
+}
 
-  /* Running sums down the column turn each box into one subtraction. */
-  int32_t sums[INKMOTE_MAX_HEIGHT * MAX_SCALE + 6];
-  top -= box / 2;
-  int32_t first_y = (top + (inside.first * scale >> 8)) >> 8;
-  int32_t rows = ((top + ((inside.end - 1) * scale >> 8) + box) >> 8) + 1 - first_y;
-  const row_filter filter = make_filter(&view, centre, max32(plan->column_scale >> 8, 256));
-  if (view.format == INKMOTE_GREY && filter.inner <= 0)
-    sum_rows(&view, &filter, first_y, rows, INKMOTE_GREY, 0, sums);
-  else if (view.format == INKMOTE_GREY)
-    sum_rows(&view, &filter, first_y, rows, INKMOTE_GREY, filter.inner, sums);
+static bool lies_within(const inkmote_image *image, inkmote_point point, int32_t margin) {
+  return point.x >= margin && point.x < image->width * PIXEL - margin && point.y >= margin &&
+         point.y < image->height * PIXEL - margin;
+}
+
+static void add_walk(const inkmote_plan *plan, inkmote_point top, inkmote_point bottom,
+                     int32_t *sums) {
+  int32_t taps = plan->taps_down, count = taps * plan->height;
+  walk down = {.step = {(bottom.x - top.x) * FINE / count, (bottom.y - top.y) * FINE / count}};
+  down.at = (inkmote_point){(top.x - PIXEL / 2) * FINE + down.step.x / 2,
+                            (top.y - PIXEL / 2) * FINE + down.step.y / 2};
+  bool smooth = taps * plan->taps_across <= FEW_TAPS;
+  bool safe = plan->image.format == INKMOTE_GREY && lies_within(&plan->image, top, PIXEL) &&
+              lies_within(&plan->image, bottom, PIXEL);
+  if (!safe)
+    add_taps(plan, down, taps, false, smooth, sums);
+  else if (!smooth)
+    add_taps(plan, down, taps, true, false, sums);
+  else if (taps == 1)
+    add_taps(plan, down, 1, true, true, sums);
   else
-    sum_rows(&view, &filter, first_y, rows, view.format, filter.inner, sums);
-  int32_t reciprocal = (1 << 16) / box;
-  for (int32_t row = inside.first; row < inside.end; row++) {
-    int32_t start = top + (row * scale >> 8) - first_y * 256, end = start + box;
-    const int32_t *from = sums + (start >> 8), *to = sums + (end >> 8);
-    int32_t area = (to[0] - from[0]) * 256 + (to[1] - to[0]) * (end & 255) -
-                   (from[1] - from[0]) * (start & 255);
-    greys[row] = (int16_t)(area * reciprocal >> 16);
+    add_taps(plan, down, taps, true, true, sums);
+}
+
+static bool row_is_inside(const inkmote_plan *plan, inkmote_point top, inkmote_point bottom,
+                          int32_t row) {
+  return lies_within(&plan->image, between(top, bottom, (2 * row + 1) * (WHOLE / 2) / plan->height),
+                     0);
+}
+
+/* Fractions of 1/65536 are too coarse for the columns of a very long line. */
+static inkmote_point on_edge(const inkmote_point *edge, int64_t fine_fraction) {
+  inkmote_point rest = times(minus(edge[END], edge[START]), (int32_t)(fine_fraction & 0xFFFF));
+  return plus(inkmote_on_edge(edge, (int32_t)(fine_fraction >> 16)), times(rest, 1));
+}
+
+row_range inkmote_sample_column(const inkmote_plan *plan, int32_t column, int32_t *greys) {
+  inkmote_point top = {0, 0}, bottom = {0, 0};
+  memset(greys, 0, (size_t)plan->height * sizeof *greys);
+  for (int32_t index = 0; index < plan->taps_across; index++) {
+    int64_t fraction = (int64_t)(2 * (column * plan->taps_across + index) + 1) * plan->half_tap;
+    top = on_edge(plan->strip.top, fraction);
+    bottom = on_edge(plan->strip.bottom, fraction);
+    add_walk(plan, top, bottom, greys);
   }
+  int32_t reciprocal = 4096 / (plan->taps_across * plan->taps_down);
+  for (int32_t row = 0; row < plan->height; row++) greys[row] = greys[row] * reciprocal >> 16;
+  row_range inside = {0, plan->height};
+  while (inside.first < inside.end && !row_is_inside(plan, top, bottom, inside.first))
+    inside.first++;
+  while (inside.first < inside.end && !row_is_inside(plan, top, bottom, inside.end - 1))
+    inside.end--;
   return inside;
 }

@@ -1,16 +1,14 @@
 #ifndef INKMOTE_SAMPLE_H
 #define INKMOTE_SAMPLE_H
 
-#include "view.h"
-
-enum { MAX_SCALE = 4 }; /* view pixels a prepared pixel, exclusive */
+#include "prepare.h"
 
 typedef struct {
   int32_t first, end;
 } row_range;
 
-/* Area-averages one column into Q4 greys; a box of at least one pixel makes enlarging bilinear.
- * Returns the rows that lie inside the image. The others are not written. */
-row_range inkmote_sample_column(const inkmote_plan *plan, int32_t column, int16_t *greys);
+/* Averages one column of the plan's strip into Q4 greys. Returns the rows that lie inside the
+ * image; the others repeat its edge. */
+row_range inkmote_sample_column(const inkmote_plan *plan, int32_t column, int32_t *greys);
 
 #endif

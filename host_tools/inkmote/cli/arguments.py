@@ -10,7 +10,9 @@ DATA_HELP = (
     "a folder of images with their labels, or a label file: an image,text,group CSV, a "
     "path<TAB>text list, or that of PPOCRLabel, EasyOCR, docTR, ALTO or PAGE"
 )
-RECIPE_HELP = "a recipe file, or one of: latin, kabyle, ajami, arabic, meter, erdem, ajami-v11"
+RECIPE_HELP = (
+    "a recipe file, or one of: latin, kabyle, ajami, finder, arabic, meter, erdem, ajami-v11"
+)
 
 
 class _ShowVersion(argparse.Action):
@@ -28,6 +30,7 @@ def _add_reading(parser: argparse.ArgumentParser, engine: bool) -> None:
         "--model", default=DEFAULT_MODEL, help=MODEL_HELP + ", or a whole-line .tflite" * engine
     )
     parser.add_argument("--allow", metavar="CHARS", help="read only these characters")
+    parser.add_argument("--ink", choices=("dark", "light"), help="default: either")
     if engine:
         parser.add_argument(
             "--engine",
@@ -63,6 +66,20 @@ def _add_corpus(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--corpus", metavar="DIR", help="sentences to render, as LANGUAGE.txt files such as tr.txt"
     )
+    parser.add_argument("--photos", metavar="DIR", help="photos without text, to render on")
+
+
+def _add_quantizing(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--max-loss",
+        metavar="POINTS",
+        type=float,
+        default=MAX_LOSS,
+        help="fail if int8 adds more CER than this (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--finder", metavar="MODEL", help="take this model's finder (default: the one that it has)"
+    )
 
 
 def make_parser() -> argparse.ArgumentParser:
@@ -79,10 +96,19 @@ def make_parser() -> argparse.ArgumentParser:
     read.add_argument("images", metavar="IMAGE", nargs="+")
     _add_reading(read, engine=True)
     _add_device(read, required=False)
-    read.add_argument("--page", action="store_true", help="find the lines of a page or a label")
+    read.add_argument("--page", action="store_true", help="find all the text of a page or a photo")
+    read.add_argument(
+        "--region",
+        metavar="NUMBERS",
+        help="read only X,Y,WIDTH,HEIGHT, or X1,Y1,...,X4,Y4 from the text's top left to its right",
+    )
+    read.add_argument("--draw", metavar="FILE", help="save the picture with its boxes and text")
+    read.add_argument(
+        "--threads", metavar="N", type=int, choices=range(1, 1025), help="default: all cores"
+    )
     read.add_argument("--save-prepared", metavar="DIR", help="save exactly what the model saw")
 
-    synth = command("synth", "render labelled lines")
+    synth = command("synth", "render labelled lines, or scenes for a finder")
     synth.add_argument("recipe", metavar="RECIPE", help=RECIPE_HELP)
     synth.add_argument("--out", metavar="DIR", required=True, help="a new or empty folder")
     synth.add_argument(
@@ -121,6 +147,7 @@ def make_parser() -> argparse.ArgumentParser:
         default=REAL_SHARE,
         help="of training lines from --data; the rest are rendered (default: %(default)s)",
     )
+    _add_quantizing(train)
     _add_corpus(train)
 
     quantize = command("quantize", "calibrate a model, write its int8 graphs and report the loss")
@@ -133,13 +160,7 @@ def make_parser() -> argparse.ArgumentParser:
     quantize.add_argument(
         "--out", metavar="DIR", help="write a new model folder instead of changing MODEL"
     )
-    quantize.add_argument(
-        "--max-loss",
-        metavar="POINTS",
-        type=float,
-        default=MAX_LOSS,
-        help="fail if int8 adds more CER than this (default: %(default)s)",
-    )
+    _add_quantizing(quantize)
     _add_corpus(quantize)
 
     export = command("export", "write a model as a C array, ready to use as a library")

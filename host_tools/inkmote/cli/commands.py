@@ -1,7 +1,6 @@
 """Each command calls the API, prints its result and returns the exit status."""
 
 import json
-import sys
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 
 import inkmote
 from inkmote.cli import summaries
+from inkmote.cli.reading import open_reader, read_files
 from inkmote.defaults import SHIPPED_PREFIX
 
 
@@ -18,49 +18,8 @@ def _show(
     print(json.dumps(result, ensure_ascii=False) if args.json else summary(result), flush=True)
 
 
-def _reading_json(reading: "inkmote.Reading") -> dict[str, Any]:
-    result = {
-        "text": reading.text,
-        "confidence": reading.confidence,
-        "chars": [char._asdict() for char in reading.chars],
-    }
-    if cost := reading.cost:
-        result |= {cost.unit: sum(cost.stages.values())} | cost._asdict()
-    return result
-
-
-def _read(reader: "inkmote.Reader", path: str, is_page: bool) -> dict[str, Any]:
-    if not is_page:
-        return _reading_json(reader.read(path))
-    page = reader.read_page(path)
-    lines = [{"box": line.box} | _reading_json(line.reading) for line in page.lines]
-    return _reading_json(page.reading) | {"lines": lines}
-
-
 def run_read(args: Namespace) -> bool:
-    failed, prepared = False, None
-    if args.save_prepared:
-        from inkmote.cli.prepared import PreparedFolder
-
-        prepared = PreparedFolder(Path(args.save_prepared))
-    with inkmote.Reader(
-        args.model, engine=args.engine, allow=args.allow, port=args.port, emulate=args.emulate
-    ) as reader:
-        for path in args.images:
-            try:
-                result = {"path": path} | _read(reader, path, args.page)
-                if prepared:
-                    prepared.save(reader.prepared(path, args.page), path)
-                _show(args, result, lambda result: result["text"])
-            except inkmote.DeviceError:
-                raise
-            except inkmote.InkmoteError as error:
-                failed = True
-                print(f"inkmote: {error.about(path)}", file=sys.stderr)
-                # In a batch an empty line keeps each later text on its image's line.
-                if args.json or len(args.images) > 1:
-                    _show(args, {"path": path, "error": error.about(path)}, lambda _: "")
-    return failed
+    return read_files(args, lambda result, text: _show(args, result, lambda _: text))
 
 
 def run_synth(args: Namespace) -> bool:
@@ -71,8 +30,13 @@ def run_synth(args: Namespace) -> bool:
         seed=args.seed,
         held_out=args.held_out,
         corpus=args.corpus,
+        photos=args.photos,
     )
-    _show(args, {"out": args.out, "lines": len(images)}, "wrote {lines} lines to {out}".format_map)
+    _show(
+        args,
+        {"out": args.out, "lines": len(images)},
+        "wrote {lines} labelled pictures to {out}".format_map,
+    )
     return False
 
 
@@ -84,6 +48,9 @@ def run_train(args: Namespace) -> bool:
         start_from=args.start_from,
         minutes=args.minutes,
         corpus=args.corpus,
+        photos=args.photos,
+        finder=args.finder,
+        max_loss=args.max_loss,
         real_share=args.real_share,
     )
     _show(args, training.as_json(), summaries.training)
@@ -95,6 +62,8 @@ def run_quantize(args: Namespace) -> bool:
         args.model,
         calibration=args.calibration,
         corpus=args.corpus,
+        photos=args.photos,
+        finder=args.finder,
         out=args.out,
         max_loss=args.max_loss,
     )
@@ -143,15 +112,13 @@ def _show_evaluation(args: Namespace, evaluation: Any) -> bool:
 
 def run_eval(args: Namespace) -> bool:
     _check_report(args)
-    reader = inkmote.Reader(args.model, engine=args.engine, allow=args.allow)
+    reader = open_reader(args)
     return _show_evaluation(args, inkmote.evaluate(args.data, reader, ignore=args.ignore))
 
 
 def run_bench(args: Namespace) -> bool:
     _check_report(args)
-    with inkmote.Reader(
-        args.model, allow=args.allow, port=args.port, emulate=args.emulate
-    ) as reader:
+    with open_reader(args) as reader:
         evaluation = inkmote.bench(args.data, reader, ignore=args.ignore)
     return _show_evaluation(args, evaluation) or evaluation.device["same_text"] < len(
         evaluation.rows

@@ -11,6 +11,7 @@ from inkmote.core.prepare import Prepared, check
 from inkmote.errors import InkmoteError
 
 FLOAT_LOGIT_STEP = 1 / 16
+CERTAIN: int = lib.INKMOTE_CERTAIN
 
 
 class Char(NamedTuple):
@@ -48,23 +49,56 @@ class Reading(NamedTuple):
     chars: list[Char]
     logits_checksum: int | None = None  # CRC-32 of the int8 logits, last frame first
     cost: Cost | None = None
+    evidence: tuple[int, ...] = (
+        0,
+        0,
+        0,
+    )  # an inkmote_evidence, by which the core compares readings
 
 
-def make_reading(text: bytes, confidence: int, chars: Any) -> Reading:
-    def chance(value: int) -> float:
-        return float(round(value / lib.INKMOTE_CERTAIN, 4))
+def _chance(confidence: int) -> float:
+    """With enough digits to give the core's number back."""
+    return round(confidence / CERTAIN, 5)
 
+
+def make_reading(text: bytes, confidence: int, chars: Any, evidence: Any = None) -> Reading:
     return Reading(
         text.decode(),
-        chance(confidence),
-        [Char(chr(char.code_point), chance(char.confidence), char.x) for char in chars],
+        _chance(confidence),
+        [Char(chr(char.code_point), _chance(char.confidence), char.x) for char in chars],
+        evidence=(evidence.signs, evidence.unknown, evidence.doubt) if evidence else (0, 0, 0),
     )
 
 
 def reading_of(result: Any) -> Reading:
-    return make_reading(
-        ffi.string(result.text), result.confidence, result.chars[0 : result.char_count]
+    chars = result.chars[0 : result.char_count] if result.char_count else []
+    return make_reading(ffi.string(result.text), result.confidence, chars, result.evidence)
+
+
+def result_of(reading: Reading) -> tuple[dict[str, Any], Any]:
+    """The fields of an inkmote_result but its text, and the array that it points to."""
+    chars = ffi.new(
+        "inkmote_char[]",
+        [(ord(char), round(confidence * CERTAIN), x) for char, confidence, x in reading.chars],
     )
+    fields = {"chars": chars, "char_count": len(chars), "evidence": reading.evidence}
+    return fields | {"confidence": round(reading.confidence * CERTAIN)}, chars
+
+
+def turn_numbers(text: str) -> str:
+    """Between the logical order of right-to-left text and the order of its frames."""
+    chars = ffi.new("inkmote_char[]", [[ord(char)] for char in text])
+    lib.inkmote_turn_numbers(chars, len(text))
+    return "".join(chr(char.code_point) for char in chars)
+
+
+def allowed_text(allow: str | None, alphabet: str) -> bytes:
+    allow = unicodedata.normalize("NFC", allow or "")
+    if unknown := "".join(sorted(set(allow) - set(alphabet))):
+        raise InkmoteError(
+            f"cannot allow {unknown!r}: not in the model's alphabet, which `inkmote info` lists"
+        )
+    return "".join(dict.fromkeys(allow)).encode()
 
 
 def placement_of(line: Prepared) -> Any:
@@ -81,38 +115,29 @@ class Decoder:
     def __init__(self, alphabet: str, stride: int, mirrored: bool, allow: str | None) -> None:
         self._alphabet = ffi.new("uint32_t[]", [0, *map(ord, alphabet)])
         self._odds = ffi.new("uint16_t[]", odds_table(FLOAT_LOGIT_STEP))
-        self.allowed = ffi.new("uint8_t[]", lib.INKMOTE_ALLOWED_BYTES)
+        self._allowed = ffi.new("uint8_t[]", lib.INKMOTE_ALLOWED_BYTES)
+        allowed = self._allowed if allow else ffi.NULL
         self._decoder = ffi.new(
             "inkmote_decoder *",
-            [self._alphabet, self._odds, self.allowed, len(alphabet) + 1, stride, mirrored],
+            [self._alphabet, self._odds, allowed, len(alphabet) + 1, stride, mirrored],
         )
-        allow = unicodedata.normalize("NFC", allow or "")
-        if unknown := "".join(sorted(set(allow) - set(alphabet))):
-            raise InkmoteError(
-                f"cannot allow {unknown!r}: not in the model's alphabet, which `inkmote info` lists"
-            )
-        lib.inkmote_parse_allowed(self._decoder, allow.encode(), self.allowed)
+        lib.inkmote_parse_allowed(self._decoder, allowed_text(allow, alphabet), self._allowed)
 
     def decode_floats(self, logits: Any, placement: Any) -> Reading:
         """Takes a NumPy array of (frame, class). Rounding never changes a frame's best class."""
         import numpy as np
 
-        allowed = np.unpackbits(
-            np.frombuffer(ffi.buffer(self.allowed), np.uint8), bitorder="little"
-        )
-        allowed[0] = 1
-        choices = np.where(allowed[: logits.shape[1]], logits, -np.inf)
-        below = np.floor((logits - choices.max(axis=1, keepdims=True)) / FLOAT_LOGIT_STEP)
-        rows = np.ascontiguousarray((below + 32).clip(-128, 127), np.int8)
+        below = np.floor((logits - logits.max(axis=1, keepdims=True)) / FLOAT_LOGIT_STEP)
+        rows = np.ascontiguousarray((below + 127).clip(-128), np.int8)
         size = lib.INKMOTE_DECODE_BYTES
         records = ffi.new("char[]", size * (len(rows) + 1))
         for frame, row in enumerate(rows):
-            lib.inkmote_judge(
+            lib.inkmote_rank_classes(
                 self._decoder, ffi.from_buffer("int8_t[]", row), records + frame * size
             )
         result = ffi.new("inkmote_result *")
-        verdicts = ffi.new("inkmote_verdicts *", [records, size, 0, len(rows)])
-        spelling = ffi.new("inkmote_spelling *", lib.inkmote_start_spelling(records))
-        lib.inkmote_spell(self._decoder, verdicts, len(rows), placement, spelling)
-        check(lib.inkmote_conclude(self._decoder, spelling, len(records), result))
+        rankings = ffi.new("inkmote_rankings *", [records, size, 0, len(rows)])
+        transcript = ffi.new("inkmote_transcript *", lib.inkmote_start_transcript(records))
+        lib.inkmote_collapse(self._decoder, rankings, len(rows), placement, transcript)
+        check(lib.inkmote_end_transcript(self._decoder, transcript, len(records), result))
         return reading_of(result)

@@ -1,16 +1,13 @@
-"""Pages: finding their lines with the C core, and putting the readings together."""
+"""What was read in a picture, line by line."""
 
 from collections.abc import Sequence
 from math import prod
 from typing import Any, NamedTuple
 
-from PIL import Image
+from inkmote.core.decoding import Char, Reading, reading_of, total_cost
+from inkmote.core.prepare import Strip, strip_of
 
-from inkmote.core._c import ffi, lib
-from inkmote.core.decoding import Char, Reading, total_cost
-from inkmote.core.prepare import Frame, Prepared, Settings, check, prepare_line
-
-USUAL_LINES = 512
+Corners = tuple[tuple[int, int], ...]  # four, from the text's top left on to its top right
 
 
 class Box(NamedTuple):
@@ -23,6 +20,8 @@ class Box(NamedTuple):
 class PageLine(NamedTuple):
     box: Box
     reading: Reading
+    corners: Corners
+    page: int = 1  # of a file that has several
 
 
 class Page(NamedTuple):
@@ -30,57 +29,61 @@ class Page(NamedTuple):
 
     reading: Reading
     lines: list[PageLine]
+    crowded: bool = False  # more looked like text than the limit allows
 
     @property
     def text(self) -> str:
         return self.reading.text
 
 
-def box_of(line: Any) -> Box:
-    return Box(line.x, line.y, line.width, line.height)
+class Found(NamedTuple):
+    """A page, and how it was read."""
+
+    page: Page
+    is_crop: bool  # it was one line, and so the finder's box is not known
+    bands: Sequence[tuple[Strip, int]] = ()  # each line's, with its ink
 
 
-class Layout:
-    """A page's lines, in reading order."""
-
-    def __init__(self, grey: Image.Image, settings: Settings) -> None:
-        self.frame, self._settings = Frame(grey), settings
-        scratch = ffi.new("int32_t[]", lib.inkmote_page_bytes(*grey.size) // 4 + 1)
-        count, status = ffi.new("int32_t *", USUAL_LINES), lib.INKMOTE_TOO_MANY_LINES
-        while status == lib.INKMOTE_TOO_MANY_LINES:
-            self._lines = ffi.new("inkmote_line[]", count[0])
-            status = lib.inkmote_split_page(
-                self.frame.image, settings.mirrored, scratch, self._lines, count[0], count
-            )
-        check(status)
-        self.boxes = [box_of(line) for line in self._lines[0 : count[0]]]
-
-    def prepare(self, index: int) -> Prepared:
-        return prepare_line(self.frame, self._lines + index, self._settings)
-
-    def clear_of_edges(self) -> list[int]:
-        """The lines that have paper between them and the image's top and bottom."""
-
-        def clearance(line: Any) -> float:
-            top = line.top + (line.width * line.slope >> 17)
-            return float(min(top, self.frame.size[1] - line.rows - top) / line.rows)
-
-        return [index for index in range(len(self.boxes)) if clearance(self._lines[index]) > 0.05]
+def corners_of(points: Any) -> Corners:
+    return tuple((point.x, point.y) for point in points)
 
 
-def make_page(found: Sequence[PageLine]) -> Page:
-    """What was found but reads as nothing, such as a smudge, is no line."""
-    lines = [line for line in found if line.reading.text]
-    chars = [char for line in lines for char in (Char("\n", 1.0, line.box.x), *line.reading.chars)]
-    costs = [line.reading.cost for line in found if line.reading.cost]
-    confidence = round(prod(line.reading.confidence for line in lines), 4)
-    text = "\n".join(line.reading.text for line in lines)
-    return Page(
-        Reading(
-            text,
-            float(confidence),
-            chars[1:],
-            cost=total_cost(costs[0].unit, costs) if costs else None,
-        ),
-        lines,
+def box_around(corners: Corners) -> Box:
+    xs, ys = zip(*corners, strict=True)
+    return Box(min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys))
+
+
+def found_in_crop(reading: Reading, corners: Corners, bands: Sequence[tuple[Strip, int]]) -> Found:
+    lines = [PageLine(box_around(corners), reading, corners)] if reading.text else []
+    return Found(Page(reading, lines), True, bands)
+
+
+def found_in_page(page: Any) -> Found:
+    lines = page.lines[0 : page.line_count] if page.line_count else []
+    listed = [
+        PageLine(
+            Box(line.x, line.y, line.width, line.height),
+            reading_of(line.result),
+            corners_of(line.corners),
+        )
+        for line in lines
+    ]
+    bands = [(strip_of(line.band), line.ink) for line in lines]
+    return Found(Page(reading_of(page.result), listed, page.crowded), False, bands)
+
+
+def join_pages(pages: Sequence[Page]) -> Page:
+    """The pages of one file, one after the other."""
+    if len(pages) == 1:
+        return pages[0]
+    readings = [page.reading for page in pages]
+    chars = [char for each in readings if each.text for char in (Char("\n", 1.0, 0), *each.chars)]
+    costs = [reading.cost for reading in readings if reading.cost]
+    whole = Reading(
+        "\n".join(reading.text for reading in readings if reading.text),
+        float(round(prod(reading.confidence for reading in readings), 4)),
+        chars[1:],
+        cost=total_cost(costs[0].unit, costs) if costs else None,
     )
+    lines = [line._replace(page=n) for n, page in enumerate(pages, 1) for line in page.lines]
+    return Page(whole, lines, any(page.crowded for page in pages))

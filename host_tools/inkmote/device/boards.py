@@ -107,7 +107,7 @@ def find_board(name: str) -> Board:
 
 def fit(image: ModelImage, board: Board, engine: str) -> Fit:
     tflm = engine == "tflm"
-    extra = image.header.tflm_filter_copies if tflm and board.copies_filters else 0
+    extra = image.filter_copies if tflm and board.copies_filters else 0
     flash = len(image.content) + board.code_bytes + TFLM_CODE * tflm
     ram = image.memory_bytes(TFLM if tflm else NATIVE, NARROWEST_USEFUL) + extra
     fits = flash <= board.flash_bytes and ram <= board.memory_bytes

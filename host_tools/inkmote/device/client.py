@@ -3,22 +3,28 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from PIL import Image
-
 from inkmote.core._c import ffi, lib
-from inkmote.core.decoding import Cost, Reading, make_reading, placement_of
+from inkmote.core.decoding import (
+    Cost,
+    Reading,
+    allowed_text,
+    make_reading,
+    placement_of,
+    total_cost,
+)
 from inkmote.core.image import ModelImage
-from inkmote.core.page import PageLine, box_of
+from inkmote.core.page import Box, Corners, Found, Page, PageLine, corners_of
 from inkmote.core.prepare import Frame, Prepared, explain
-from inkmote.core.runner import decoder_for
+from inkmote.core.runner import Options, Runner
 from inkmote.device.link import Link
 from inkmote.device.wire import WORD, data_chunks
 from inkmote.errors import DeviceError, InkmoteError
 
 T = TypeVar("T")
-STAGES = ("prepare", "convolution", "lstm", "head", "decode")
+STAGES = ("prepare", "convolution", "lstm", "head", "decode", "find")
 ATTEMPTS = 8  # at one line, on a board that keeps resetting
 SLOWEST_MACS_A_SECOND = 3e6
+SIZES_DIFFER = 2048  # bytes by which a board's needs may be less than the host's
 
 
 class Greeting(NamedTuple):
@@ -36,8 +42,9 @@ class LostTrack(Exception):
 
 
 class Client:
-    def __init__(self, link: Link, image: ModelImage, allow: str | None = None) -> None:
-        self._link, self._image, self._decoder = link, image, decoder_for(image, allow)
+    def __init__(self, link: Link, image: ModelImage, options: Options | None = None) -> None:
+        self._link, self._image, self._options = link, image, options or Options()
+        self._allow = allowed_text(self._options.allow, image.alphabet) + b"\0"
         self.greeting = self._greet()
 
     def _unpack(self, ctype: str, payload: bytes) -> Any:
@@ -60,10 +67,10 @@ class Client:
         hello = self._unpack("link_hello", payload)
         if hello.self_test != lib.INKMOTE_OK:
             raise DeviceError(f"{name}: {explain(hello.self_test)}")
-        if hello.model_checksum != self._image.header.checksum:
+        if hello.model_checksum != self._image.checksum:
             raise DeviceError(
                 f"{name}: the board holds another model ({hello.model_checksum:08x}, not "
-                f"{self._image.header.checksum:08x}); "
+                f"{self._image.checksum:08x}); "
                 "name that one with --model, or flash this one with `inkmote flash`"
             )
         return Greeting(
@@ -84,27 +91,27 @@ class Client:
                 f"the line is too wide for {self.greeting.board}, even in parts; "
                 "crop it, or read it on the host"
             )
+        if reply.status == lib.INKMOTE_OUT_OF_ORDER:
+            raise LostTrack
         if reply.status < 0:
             raise DeviceError(f"{self._link.name}: {explain(reply.status)}")
         if reply.status not in (lib.LINK_OK, lib.LINK_NO_ROOM):
             raise LostTrack
         return reply.payload if reply.status == lib.LINK_OK else None
 
-    def _send(self, pixels: bytes, line: Prepared, image_height: int, is_page: bool) -> bool:
-        """False if the device has no room for them."""
-        fields = [self._image.header.checksum, image_height, is_page, placement_of(line)[0]]
-        begin = ffi.new("link_begin *", [*fields, list(self._decoder.allowed)])
+    def _run(self, fields: dict[str, Any], data: bytes, macs: int) -> tuple[Reading, Any] | None:
+        """Has the device read it. Also returns its link_result. None if it has no room."""
+        shared = {"model_checksum": self._image.checksum, "allow_bytes": len(self._allow)}
+        begin = ffi.new("link_begin *", fields | shared | {"ink": self._options.ink})
         if self._ask(lib.LINK_BEGIN, ffi.buffer(begin)[:]) is None:
-            return False
+            return None
         a_window = self._image.frame_macs * lib.INKMOTE_WINDOW_FRAMES  # which any chunk may fill
-        for chunk in data_chunks(pixels):
-            self._ask(lib.LINK_DATA, chunk, min(a_window, self._image.macs(line.width)))
-        return True
-
-    def _collect(self, index: int, columns: int, on_host: bool) -> tuple[Reading, Any]:
-        """Has the device read what it was sent. Also returns its link_result."""
-        reply = self._ask(lib.LINK_READ, WORD.pack(index), self._image.macs(columns))
-        result = self._unpack("link_result", reply or b"")
+        streams = begin.task == lib.LINK_COLUMNS
+        for chunk in data_chunks(self._allow + data):
+            self._ask(lib.LINK_DATA, chunk, min(a_window, macs) * streams)
+        if (reply := self._ask(lib.LINK_READ, b"", macs)) is None:
+            return None
+        result = self._unpack("link_result", reply)
         text_start, content = result.char_count * ffi.sizeof("inkmote_char"), b""
         while len(content) < text_start + result.text_bytes:
             if not (part := self._ask(lib.LINK_FETCH, WORD.pack(len(content)))):
@@ -112,9 +119,15 @@ class Client:
             content += part
         chars = ffi.from_buffer("inkmote_char[]", content[:text_start])
         stages = dict(zip(STAGES, result.ticks, strict=True))
-        cost = Cost(self.greeting.unit, stages, result.macs, result.ram_bytes, on_host)
-        reading = make_reading(content[text_start:], result.confidence, chars)
+        cost = Cost(self.greeting.unit, stages, result.macs, result.ram_bytes, streams)
+        reading = make_reading(content[text_start:], result.confidence, chars, result.evidence)
         return reading._replace(logits_checksum=result.logits_checksum, cost=cost), result
+
+    def _line_of(self, page: Reading, index: int) -> PageLine:
+        line = self._unpack("link_line", self._ask(lib.LINK_LINE, WORD.pack(index)) or b"")
+        chars = page.chars[line.first_char :][: line.char_count]
+        reading = make_reading("".join(each.char for each in chars).encode(), line.confidence, [])
+        return PageLine(Box(*line.box), reading._replace(chars=chars), corners_of(line.corners))
 
     def _persist(self, transfer: Callable[[], T]) -> T:
         for _ in range(ATTEMPTS):
@@ -127,30 +140,54 @@ class Client:
             "resetting; check its power supply"
         )
 
-    def read(self, grey: Image.Image | None, line: Prepared) -> Reading:
-        """Sends the image, or the line prepared from it if the device has no room for that."""
+    def read(self, line: Prepared, logits_checksum: int = 0) -> Reading:
+        fields = {"placement": placement_of(line)[0], "logits_checksum": logits_checksum}
+        done = self._persist(lambda: self._run(fields, line.columns, self._image.macs(line.width)))
+        if not done:
+            raise DeviceError(f"{self._link.name}: no room for a line; allow fewer characters")
+        return done[0]
 
-        def transfer() -> Reading:
-            on_host = not (grey and self._send(grey.tobytes(), line, grey.height, False))
-            if on_host:
-                self._send(line.columns, line, 0, False)
-            return self._collect(0, line.width, on_host)[0]
+    def _read_line_by_line(self, host: Runner, *picture: Any) -> Found:
+        """The host finds and prepares the lines, with the same code, and the device reads them."""
+        readings = [Reading("", 1.0, [], 0)]
 
-        return self._persist(transfer)
+        def read(line: Prepared) -> Reading:
+            readings.append(self.read(line, readings[-1].logits_checksum or 0))
+            return readings[-1]
 
-    def read_page(self, frame: Frame, lines: list[Prepared]) -> list[PageLine] | None:
-        """The device finds and reads the lines itself. None if it has no room for the page."""
-        width, height = frame.size
-        widest = max(lines, key=lambda line: line.width, default=Prepared(b"", 1, 0, 0, width))
+        found = host.read_picture(*picture, lines=read)
+        cost = total_cost(self.greeting.unit, [each.cost for each in readings if each.cost])
+        whole = found.page.reading._replace(
+            logits_checksum=readings[-1].logits_checksum, cost=cost._replace(prepared_on_host=True)
+        )
+        return found._replace(page=found.page._replace(reading=whole))
 
-        def transfer() -> list[PageLine] | None:
-            if not self._send(frame.pixels, widest, height, True):
+    def read_picture(
+        self, host: Runner, frame: Frame, as_page: bool, corners: Corners | None
+    ) -> Found:
+        """The host reads it first, to learn what time and memory the device will need."""
+        macs = host.reader.macs
+        expected = host.read_picture(frame, as_page, corners)
+        macs = host.reader.macs - macs
+        fields = {
+            "task": lib.LINK_PAGE if as_page else lib.LINK_CROP,
+            "placement": {"image_width": frame.size[0]},
+            "image_height": frame.size[1],
+            "extra_bytes": min(max(host.extra_bytes - SIZES_DIFFER, 0), 1 << 31),
+            "has_region": bool(corners),
+            "corners": list(corners or ()),
+        }
+
+        def transfer() -> Found | None:
+            if not (done := self._run(fields, frame.pixels, macs)):
                 return None
-            found: list[PageLine] = []
-            while True:
-                reading, result = self._collect(len(found), widest.width, False)
-                found.append(PageLine(box_of(result.line), reading))
-                if len(found) >= result.line_count:
-                    return found
+            reading, result = done
+            if result.line_count < 0:
+                lines = [line._replace(reading=reading) for line in expected.page.lines]
+            else:
+                lines = [self._line_of(reading, index) for index in range(result.line_count)]
+            return Found(
+                Page(reading, lines, bool(result.crowded)), result.line_count < 0, expected.bands
+            )
 
-        return self._persist(transfer) if len(lines) <= lib.LINK_PAGE_LINES else None
+        return self._persist(transfer) or self._read_line_by_line(host, frame, as_page, corners)

@@ -7,6 +7,7 @@ from serial import SerialBase
 from serial.urlhandler import protocol_socket
 
 from inkmote.core.image import ModelImage
+from inkmote.core.runner import Options
 from inkmote.device.client import Client
 from inkmote.device.emulator import start_emulator
 from inkmote.device.link import Link
@@ -27,10 +28,10 @@ class _EmulatorPort(protocol_socket.Serial):
 @contextlib.contextmanager
 def connect(
     image: ModelImage,
-    allow: str | None = None,
+    options: Options | None = None,
     port: str | SerialBase | None = None,
     emulate: str | None = None,
 ) -> Iterator[Client]:
     with contextlib.ExitStack() as stack:
         port = port or _EmulatorPort(stack.enter_context(start_emulator(str(emulate), image)))
-        yield Client(stack.enter_context(contextlib.closing(Link(port))), image, allow)
+        yield Client(stack.enter_context(contextlib.closing(Link(port))), image, options)

@@ -14,8 +14,9 @@ def info(model: PathLike = DEFAULT_MODEL) -> dict[str, Any]:
     return {
         "model": str(model).removeprefix(SHIPPED_PREFIX),
         "model_bytes": len(image.content),
-        "checksum": f"{header.checksum:08x}",
-        "format": header.format,
+        "checksum": f"{image.checksum:08x}",
+        "format": image.format,
+        "networks": {name: len(content) for name, content in image.networks.items()},
         "alphabet": image.alphabet,
         "height": header.input.height,
         "channels": header.channels,

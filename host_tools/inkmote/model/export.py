@@ -18,6 +18,7 @@ BINARY = "inkmote_model.bin"
 def library_files(image: ModelImage) -> dict[str, bytes]:
     values = {
         "header": image.header,
+        "image": image,
         "content": image.content,
         "native": memory_formula(image, NATIVE),
         "tflm": memory_formula(image, TFLM),

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from inkmote.core.image import ModelImage
-from inkmote.defaults import SHIPPED_PREFIX
+from inkmote.defaults import DEFAULT_MODEL, SHIPPED_PREFIX
 from inkmote.errors import InkmoteError
 from inkmote.files import SHIPPED, PathLike, refuse_foreign, write_output
 
@@ -15,6 +15,7 @@ IMAGE_NAME = "model.inkm"
 IMAGE_MAGIC = b"INKM"
 CHECKPOINT_MARK = b"progress.npy"  # a member of the archive
 GRAPH_MARK = b"inkmote "  # the start of a graph's description
+USUAL_NETWORKS = {"reader": DEFAULT_MODEL.removeprefix(SHIPPED_PREFIX), "finder": "finder"}
 REMEDY = "move it away, or choose another --out"
 
 
@@ -86,11 +87,36 @@ class ModelFolder:
         return json.dumps(self.read_manifest() | sections, indent=1) + "\n"
 
     def load_image(self) -> ModelImage:
+        return _completed(self.stored_image())
+
+    def stored_image(self) -> ModelImage:
         if not self.image.is_file():
             raise InkmoteError(
                 f"{self.path}: no {IMAGE_NAME} yet; run `inkmote quantize {self.path}`"
             )
         return ModelImage(self.image.read_bytes(), self.image)
+
+
+def shipped_network(name: str) -> bytes:
+    return ModelFolder(SHIPPED / "models" / USUAL_NETWORKS[name]).stored_image().networks[name]
+
+
+def _completed(image: ModelImage) -> ModelImage:
+    """A reader on its own gains the shipped finder, and a finder the default reader."""
+    if not image.header:
+        reader = find_model(DEFAULT_MODEL).stored_image()
+        return reader.with_finder(image.networks["finder"])
+    return image if image.finder else image.with_finder(shipped_network("finder"))
+
+
+def choose_finder(named: PathLike | None = None, *folders: ModelFolder | None) -> bytes:
+    """That of the named model, or else of the first folder that has one, or else the shipped."""
+    if named:
+        return load_image(named).networks["finder"]
+    images = (folder.stored_image() for folder in folders if folder and folder.image.is_file())
+    return next((i.networks["finder"] for i in images if i.finder), None) or shipped_network(
+        "finder"
+    )
 
 
 def shipped_models() -> list[str]:
@@ -143,5 +169,5 @@ def load_image(name: PathLike) -> ModelImage:
     """From a shipped name, a model folder, or an image file."""
     path = Path(name)
     if path.is_file() and not _shipped_folder(name):
-        return ModelImage(path.read_bytes(), path)
+        return _completed(ModelImage(path.read_bytes(), path))
     return find_model(name).load_image()

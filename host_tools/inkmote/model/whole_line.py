@@ -22,6 +22,7 @@ from inkmote.core.prepare import (
     paper_columns,
     prepare,
 )
+from inkmote.core.runner import Options
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 from inkmote.lines.datasets import read_text
@@ -40,7 +41,7 @@ def _load_description(path: Path) -> dict[str, Any]:
 
 
 class WholeLineRunner:
-    def __init__(self, model: PathLike, allow: str | None) -> None:
+    def __init__(self, model: PathLike, options: Options) -> None:
         path = Path(model)
         content, description = path.read_bytes(), _load_description(path.with_name("alphabet.json"))
         try:
@@ -74,8 +75,9 @@ class WholeLineRunner:
         self._height, self._width = shape[1:3]
         self._own = description.get(OWN_PREPARATION)
         self.settings = Settings(**self._own["settings"]) if self._own else Settings(self._height)
+        self.settings = self.settings._replace(ink=options.ink or self.settings.ink)
         self._stride = max(self._width * classes // int(self._output["shape"].prod()), 1)
-        self._decoder = Decoder(alphabet, self._stride, self.settings.mirrored, allow)
+        self._decoder = Decoder(alphabet, self._stride, self.settings.mirrored, options.allow)
 
     def prepare(self, grey: Image.Image) -> Prepared:
         """A file made elsewhere gets its line squeezed to its width, as it was trained."""

@@ -1,4 +1,4 @@
-"""Chooses each layer's int8 grids from the float network's activations on sample lines."""
+"""Chooses each layer's int8 scales from the float network's activations on sample lines."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -10,17 +10,18 @@ from tqdm import tqdm
 
 from inkmote.core.prepare import INK_RANGE, PAPER, Prepared
 from inkmote.quantization.layers import (
-    GATE_GRID,
-    H_GRID,
+    GATE_SCALE,
+    H_SCALE,
     Array,
-    Grid,
     Layer,
+    Scale,
     quantize_matrix,
     short,
 )
-from inkmote.recipe import ConvBlock, Recipe
+from inkmote.recipe import Recipe
+from inkmote.shapes import Block, Shape
 from inkmote.training.backend import keras
-from inkmote.training.network import NORM_EPSILON, build_network, network_input, set_weights
+from inkmote.training.network import NORM_EPSILON, Probe, Tensor
 from inkmote.training.weights import Arrays
 
 SAMPLES_A_LAYER = 24000
@@ -36,30 +37,27 @@ class LayerReport(NamedTuple):
     clipped: float
 
 
-def _patches(block: ConvBlock, x: Array) -> Array:
+def _patches(shape: Shape, x: Array) -> Array:
     """A view of (column, row, kernel column, kernel row, channel)."""
-    x = np.pad(x, ((0, 0), (block.pad_rows, block.pad_rows), (0, 0)))
-    windows = sliding_window_view(x, block.kernel[::-1], axis=(0, 1))
-    return windows[:: block.stride[1], :: block.stride[0]].transpose(0, 1, 3, 4, 2)
+    x = np.pad(x, ((0, 0), (shape.pad_rows, shape.pad_rows), (0, 0)))
+    windows = sliding_window_view(x, (shape.kernel_columns, shape.kernel_rows), axis=(0, 1))
+    return windows[:: shape.stride_columns, :: shape.stride_rows].transpose(0, 1, 3, 4, 2)
 
 
 def _sample_inputs(recipe: Recipe, weights: Arrays, lines: list[Prepared]) -> dict[str, Array]:
     """For each layer, a random sample of the vectors that its weights multiply."""
-    network = build_network(recipe)
-    set_weights(network, weights)
-    blocks = {f"conv{number}": block for number, block in enumerate(recipe.network.conv)}
+    blocks = {f"conv{number}": block.convolution for number, block in enumerate(recipe.blocks)}
     steps = list(step_names(recipe))
-    taps = {name: network.get_layer(name).input for name in [*blocks, *steps, "head"]}
-    taps |= {f"{name}.h": network.get_layer(name).output for name in steps}
-    probe = keras.Model(network.input, taps)
-    probe.compile(jit_compile=False)
+
+    def taps(network: keras.Model) -> dict[str, Tensor]:
+        inputs = {name: network.get_layer(name).input for name in [*blocks, *steps, "head"]}
+        return inputs | {f"{name}.h": network.get_layer(name).output for name in steps}
+
+    probe = Probe(recipe, weights, taps)
     samples, rng = defaultdict(list), np.random.default_rng(0)
     columns = sum(line.width for line in lines)
     for line in tqdm(lines, "calibrating", unit=" lines", disable=None, leave=False):
-        seen = {
-            name: batch[0]
-            for name, batch in probe.predict_on_batch(network_input(recipe, [line])).items()
-        }
+        seen = probe.run(line)
         for name in [*blocks, *steps, "head"]:
             if name in blocks:
                 vectors = _patches(blocks[name], seen[name])
@@ -81,27 +79,27 @@ def step_names(recipe: Recipe) -> Iterator[str]:
         yield from (f"forward{number}", f"backward{number}")
 
 
-def _least_scale(weights: Array, source: Grid) -> float:
+def _least_step(weights: Array, source: Scale) -> float:
     """The kernels take only multipliers below a half."""
-    return float(2.01 * source.scale * np.abs(weights).max() / 127) + 1e-6
+    return float(2.01 * source.step * np.abs(weights).max() / 127) + 1e-6
 
 
-def _relu_grid(outputs: Array, least_scale: float) -> Grid:
+def _relu_scale(outputs: Array, least_step: float) -> Scale:
     """The range that loses least to rounding and clipping together."""
     active = outputs[outputs > 0]
     highest = float(active.max(initial=1e-3))
-    grids = [
-        Grid(float(short(max(highest * share / 255, least_scale))), -128)
+    choices = [
+        Scale(float(short(max(highest * share / 255, least_step))), -128)
         for share in np.linspace(0.4, 1, 13)
     ]
-    return min(grids, key=lambda grid: float(np.square(grid.snap(active) - active).sum()))
+    return min(choices, key=lambda scale: float(np.square(scale.snap(active) - active).sum()))
 
 
-def _logit_grid(logits: Array, least_scale: float) -> Grid:
+def _logit_scale(logits: Array, least_step: float) -> Scale:
     best = logits.max(axis=1)
     low, high = min(np.quantile(best, 0.001) - LOGIT_DEPTH, 0), max(np.quantile(best, 0.999), 0)
-    scale = float(short(max((high - low) / 255, least_scale)))
-    return Grid(scale, int(np.clip(round(127 - high / scale), -128, 127)))
+    step = float(short(max((high - low) / 255, least_step)))
+    return Scale(step, int(np.clip(round(127 - high / step), -128, 127)))
 
 
 def _report(
@@ -109,7 +107,7 @@ def _report(
 ) -> LayerReport:
     """`relevant` leaves out the outputs that nothing later looks at."""
     matrix = layer.weights.reshape(len(layer.weights), -1) * layer.weight_scales[:, None]
-    error = inputs @ matrix.T + bias * layer.weight_scales * layer.input.scale - outputs
+    error = inputs @ matrix.T + bias * layer.weight_scales * layer.input.step - outputs
     kept = outputs[relevant] if relevant.any() else np.zeros(1)
     spread = float(kept.std()) or 1
     rounding = layer.output.snap(kept) - kept
@@ -121,58 +119,68 @@ def _report(
     )
 
 
-def _convolution(
-    name: str, block: ConvBlock, weights: Arrays, inputs: Array, source: Grid
+def _dense(weights: Array) -> Block:
+    return Block(Shape(1, weights.shape[1], len(weights)))
+
+
+def quantize_convolution(
+    name: str,
+    block: Block,
+    weights: Arrays,
+    inputs: Array,
+    source: Scale,
+    target: Scale | None = None,
+    per_output: bool = True,
 ) -> tuple[Layer, LayerReport]:
+    """Without a `target`, it ends in a ReLU."""
+    shape, norm = block.convolution, name.replace("conv", "norm")
     matrix, bias = weights[f"{name}.kernel"].T.astype(np.float64), weights[f"{name}.bias"]
-    if block.batch_norm:
-        norm = name.replace("conv", "norm")
+    if f"{norm}.gamma" in weights:
         gain = weights[f"{norm}.gamma"] / np.sqrt(weights[f"{norm}.moving_variance"] + NORM_EPSILON)
         matrix = matrix * gain[:, None]
         bias = (bias - weights[f"{norm}.moving_mean"]) * gain + weights[f"{norm}.beta"]
     outputs = inputs @ matrix.T + bias
-    target = _relu_grid(outputs, _least_scale(matrix, source))
-    rounded, scales, steps = quantize_matrix(
-        matrix, bias, inputs, (source, target), per_output=True
-    )
+    relevant = np.abs(outputs) < 127 * target.step if target else outputs > 0
+    target = target or _relu_scale(outputs, _least_step(matrix, source))
+    rounded, scales, steps = quantize_matrix(matrix, bias, inputs, (source, target), per_output)
     layer = Layer(
         name,
-        rounded.reshape(block.filters, *block.kernel[::-1], -1),
+        rounded.reshape(shape.outputs, shape.kernel_columns, shape.kernel_rows, -1),
         scales,
         steps,
         source,
         target,
         block,
     )
-    return layer, _report(layer, inputs, steps, outputs, outputs > 0)
+    return layer, _report(layer, inputs, steps, outputs, relevant)
 
 
-def _step(name: str, weights: Arrays, inputs: Array, source: Grid) -> tuple[Layer, LayerReport]:
-    """x and h share one tensor on h's grid, so x's own grid moves into its weights and the bias."""
+def _step(name: str, weights: Arrays, inputs: Array, source: Scale) -> tuple[Layer, LayerReport]:
+    """x and h share one tensor on h's scale, so x's own moves into its weights and the bias."""
     of_x, of_h, bias = (
         weights[f"{name}.{part}"].T for part in ("kernel", "recurrent_kernel", "bias")
     )
-    width, stretch = of_x.shape[1], source.scale / H_GRID.scale
+    width, stretch = of_x.shape[1], source.step / H_SCALE.step
     matrix = np.hstack([of_x * stretch, of_h]).astype(np.float64)
     inputs = np.hstack([inputs[:, :width] / stretch, inputs[:, width:]])
     outputs = inputs @ matrix.T + bias
     rounded, scales, steps = quantize_matrix(
-        matrix, bias, inputs, (H_GRID, GATE_GRID), per_output=False
+        matrix, bias, inputs, (H_SCALE, GATE_SCALE), per_output=False
     )
     shifted = steps - source.zero * rounded[:, :width].sum(axis=1, dtype=np.int32)
-    layer = Layer(name, rounded, scales, shifted, H_GRID, GATE_GRID)
-    # A gate beyond the grid is fully open or shut either way.
-    return layer, _report(layer, inputs, steps, outputs, np.abs(outputs) < 127 * GATE_GRID.scale)
+    layer = Layer(name, rounded, scales, shifted, H_SCALE, GATE_SCALE, _dense(rounded))
+    # A gate beyond the range is fully open or shut either way.
+    return layer, _report(layer, inputs, steps, outputs, np.abs(outputs) < 127 * GATE_SCALE.step)
 
 
 def _head(weights: Arrays, inputs: Array) -> tuple[Layer, LayerReport]:
     matrix, bias = weights["head.kernel"].T.astype(np.float64), weights["head.bias"]
     logits = inputs @ matrix.T + bias
-    target = _logit_grid(logits, _least_scale(matrix, H_GRID))
+    target = _logit_scale(logits, _least_step(matrix, H_SCALE))
     rounded, scales, steps = quantize_matrix(
-        matrix, bias, inputs, (H_GRID, target), per_output=False
+        matrix, bias, inputs, (H_SCALE, target), per_output=False
     )
-    layer = Layer("head", rounded, scales, steps, H_GRID, target)
+    layer = Layer("head", rounded, scales, steps, H_SCALE, target, _dense(rounded))
     return layer, _report(
         layer, inputs, steps, logits, logits > logits.max(axis=1, keepdims=True) - LOGIT_DEPTH
     )
@@ -183,11 +191,13 @@ def calibrate(
 ) -> tuple[list[Layer], list[LayerReport]]:
     """The convolutions, the LSTM steps and the head, in that order."""
     inputs = _sample_inputs(recipe, weights, lines)
-    done, grid = [], Grid(float(short(1 / INK_RANGE)), PAPER)
-    for number, block in enumerate(recipe.network.conv):
-        done.append(_convolution(f"conv{number}", block, weights, inputs[f"conv{number}"], grid))
-        grid = done[-1][0].output
+    done, scale = [], Scale(float(short(1 / INK_RANGE)), PAPER)
+    for number, block in enumerate(recipe.blocks):
+        done.append(
+            quantize_convolution(f"conv{number}", block, weights, inputs[f"conv{number}"], scale)
+        )
+        scale = done[-1][0].output
     for number, name in enumerate(step_names(recipe)):
-        done.append(_step(name, weights, inputs[name], grid if number < 2 else H_GRID))
+        done.append(_step(name, weights, inputs[name], scale if number < 2 else H_SCALE))
     done.append(_head(weights, inputs["head"]))
     return [layer for layer, _ in done], [report for _, report in done]

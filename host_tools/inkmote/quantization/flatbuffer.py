@@ -7,7 +7,7 @@ import flatbuffers
 import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
-from inkmote.quantization.layers import Array, Grid
+from inkmote.quantization.layers import Array, Scale
 
 TYPES = {
     "int8": schema.TensorType.INT8,
@@ -22,6 +22,21 @@ class AlignedBuffer(schema.BufferT):  # type: ignore[misc]
     def Pack(self, builder: flatbuffers.Builder) -> Any:
         builder.Prep(16, len(self.data))
         return super().Pack(builder)
+
+
+class SharingBuilder(flatbuffers.Builder):  # type: ignore[misc]
+    """Writes equal vectors of zero points once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._written: dict[bytes, int] = {}
+
+    def CreateNumpyVector(self, values: Array) -> int:
+        if values.dtype != np.int64:
+            return super().CreateNumpyVector(values)
+        if (key := values.tobytes()) not in self._written:
+            self._written[key] = super().CreateNumpyVector(values)
+        return self._written[key]
 
 
 class Graph:
@@ -39,9 +54,11 @@ class Graph:
         return list(self._graph.tensors[tensor].shape)
 
     def tensor(
-        self, shape: Sequence[int], grid: Grid, dtype: str = "int8", variable: bool = False
+        self, shape: Sequence[int], scale: Scale, dtype: str = "int8", variable: bool = False
     ) -> int:
-        quantization = schema.QuantizationParametersT(scale=[grid.scale], zeroPoint=[grid.zero])
+        quantization = schema.QuantizationParametersT(
+            scale=[scale.step], zeroPoint=np.array([scale.zero], np.int64)
+        )
         return self._add(
             schema.TensorT(
                 shape=list(shape), type=TYPES[dtype], quantization=quantization, isVariable=variable
@@ -54,13 +71,12 @@ class Graph:
         )
         if scales is not None:
             tensor.quantization = schema.QuantizationParametersT(
-                scale=scales.tolist(), zeroPoint=[0] * len(scales)
+                scale=scales.tolist(), zeroPoint=np.zeros(len(scales), np.int64)
             )
         self._model.buffers.append(AlignedBuffer(data=np.frombuffer(values.tobytes(), np.uint8)))
         return self._add(tensor)
 
     def _add(self, tensor: Any) -> int:
-        tensor.name = f"t{len(self._graph.tensors)}"
         self._graph.tensors.append(tensor)
         return len(self._graph.tensors) - 1
 
@@ -91,6 +107,6 @@ class Graph:
 
     def finish(self, inputs: list[int], outputs: list[int]) -> bytes:
         self._graph.inputs, self._graph.outputs = inputs, outputs
-        builder = flatbuffers.Builder()
+        builder = SharingBuilder()
         builder.Finish(self._model.Pack(builder), b"TFL3")
         return bytes(builder.Output())

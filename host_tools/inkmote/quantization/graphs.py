@@ -6,18 +6,20 @@ import numpy as np
 from ai_edge_litert import schema_py_generated as schema
 
 from inkmote.quantization.flatbuffer import Graph
-from inkmote.quantization.layers import H_GRID, Grid, Layer
-from inkmote.recipe import Recipe
+from inkmote.quantization.layers import H_SCALE, Layer, Scale
+from inkmote.shapes import input_columns
 
 TILE_FRAMES = 12  # wider tiles waste less on their halo, and need a larger arena
-WIDE_GATE, Q15, CELL = Grid(2**-12, 0), Grid(2**-15, 0), Grid(2**-11, 0)
-RELU, VALID = schema.ActivationFunctionType.RELU, schema.Padding.VALID
+FINDER_TILE = 8
+WIDE_GATE, Q15, CELL = Scale(2**-12, 0), Scale(2**-15, 0), Scale(2**-11, 0)
+RELU, LINEAR = schema.ActivationFunctionType.RELU, schema.ActivationFunctionType.NONE
+VALID = schema.Padding.VALID
 
 
 def _weights_and_bias(graph: Graph, layer: Layer) -> list[int]:
     return [
         graph.constant(layer.weights, layer.weight_scales),
-        graph.constant(layer.bias, layer.weight_scales * layer.input.scale),
+        graph.constant(layer.bias, layer.weight_scales * layer.input.step),
     ]
 
 
@@ -25,47 +27,39 @@ def add_convolutions(graph: Graph, x: int, layers: list[Layer]) -> tuple[int, li
     """A tensor's second axis runs along the line. Returns the output, and every tensor's size."""
     sizes = [math.prod(graph.shape(x))]
 
-    def tensor(columns: int, rows: int, channels: int, grid: Grid) -> int:
+    def tensor(columns: int, rows: int, channels: int, scale: Scale) -> int:
         sizes.append(columns * rows * channels)
-        return graph.tensor((1, columns, rows, channels), grid)
+        return graph.tensor((1, columns, rows, channels), scale)
 
     for layer in layers:
-        block = layer.block
-        assert block
-        _, columns, rows, channels = graph.shape(x)
-        if block.pad_rows:
-            padding = graph.constant(
-                np.array([(0, 0), (0, 0), (block.pad_rows,) * 2, (0, 0)], np.int32)
-            )
-            x = graph.operator(
-                "PAD",
-                [x, padding],
-                tensor(columns, rows + 2 * block.pad_rows, channels, layer.input),
-            )
-        rows = block.convolved_rows(rows)
-        columns = (columns - block.kernel[1]) // block.stride[1] + 1
+        shape, pool = layer.block
+        columns = graph.shape(x)[1]
+        if shape.pad_rows:
+            padding = np.array([(0, 0), (0, 0), (shape.pad_rows,) * 2, (0, 0)], np.int32)
+            padded = tensor(columns, shape.rows + 2 * shape.pad_rows, shape.channels, layer.input)
+            x = graph.operator("PAD", [x, graph.constant(padding)], padded)
+        columns = shape.output_columns(columns)
         x = graph.operator(
             "CONV_2D",
             [x, *_weights_and_bias(graph, layer)],
-            tensor(columns, rows, block.filters, layer.output),
+            tensor(columns, shape.output_rows, shape.outputs, layer.output),
             options="Conv2D",
             padding=VALID,
-            strideW=block.stride[0],
-            strideH=block.stride[1],
-            fusedActivationFunction=RELU,
+            strideW=shape.stride_rows,
+            strideH=shape.stride_columns,
+            fusedActivationFunction=RELU if layer.output.zero == -128 else LINEAR,
         )
-        if block.pool != (1, 1):
-            tall, wide = block.pool
+        if pool:
             x = graph.operator(
                 "MAX_POOL_2D",
                 [x],
-                tensor(columns // wide, rows // tall, block.filters, layer.output),
+                tensor(pool.output_columns(columns), pool.output_rows, pool.outputs, layer.output),
                 options="Pool2D",
                 padding=VALID,
-                strideW=tall,
-                strideH=wide,
-                filterWidth=tall,
-                filterHeight=wide,
+                strideW=pool.stride_rows,
+                strideH=pool.stride_columns,
+                filterWidth=pool.kernel_rows,
+                filterHeight=pool.kernel_columns,
             )
     return x, sizes
 
@@ -82,10 +76,11 @@ def add_dense(graph: Graph, x: int, layer: Layer) -> int:
     )
 
 
-def tile_graph(recipe: Recipe, layers: list[Layer]) -> tuple[bytes, list[int]]:
-    graph = Graph("inkmote CNN tile")
-    columns = TILE_FRAMES * recipe.network.stride + recipe.network.halo
-    tile = graph.tensor((1, columns, recipe.height, recipe.channels), layers[0].input)
+def tile_graph(layers: list[Layer], outputs: int) -> tuple[bytes, list[int]]:
+    """Convolutions that give so many columns."""
+    graph, first = Graph("inkmote CNN"), layers[0].block.convolution
+    columns = input_columns([layer.block for layer in layers], outputs)
+    tile = graph.tensor((1, columns, first.rows, first.channels), layers[0].input)
     frames, sizes = add_convolutions(graph, tile, layers)
     return graph.finish([tile], [frames]), sizes
 
@@ -94,11 +89,11 @@ def step_graph(layer: Layer) -> bytes:
     """(x joined with h, c) to (h, c)."""
     graph, units = Graph("inkmote LSTM step"), len(layer.weights) // 4
 
-    def wide(grid: Grid, count: int = units) -> int:
-        return graph.tensor((1, count), grid, "int16")
+    def wide(scale: Scale, count: int = units) -> int:
+        return graph.tensor((1, count), scale, "int16")
 
-    def multiply(a: int, b: int, grid: Grid) -> int:
-        return graph.operator("MUL", [a, b], wide(grid), options="Mul")
+    def multiply(a: int, b: int, scale: Scale) -> int:
+        return graph.operator("MUL", [a, b], wide(scale), options="Mul")
 
     joined, cell = graph.tensor((1, layer.weights.shape[1]), layer.input), wide(CELL)
     gates = graph.operator(
@@ -118,8 +113,8 @@ def step_graph(layer: Layer) -> bytes:
     )
     terms = [multiply(keep, cell, CELL), multiply(admit, candidate, CELL)]
     new_cell = graph.operator("ADD", terms, wide(CELL), options="Add")
-    wide_h = multiply(show, graph.operator("TANH", [new_cell], wide(Q15)), H_GRID)
-    h = graph.operator("QUANTIZE", [wide_h], graph.tensor((1, units), H_GRID))
+    wide_h = multiply(show, graph.operator("TANH", [new_cell], wide(Q15)), H_SCALE)
+    h = graph.operator("QUANTIZE", [wide_h], graph.tensor((1, units), H_SCALE))
     return graph.finish([joined, cell], [h, new_cell])
 
 

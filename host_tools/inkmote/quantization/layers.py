@@ -7,29 +7,29 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkmote.core._c import lib
-from inkmote.recipe import ConvBlock
+from inkmote.shapes import Block
 
 Array = NDArray[Any]
 
 
-class Grid(NamedTuple):
-    """real = scale * (int8 - zero)"""
+class Scale(NamedTuple):
+    """real = step * (int8 - zero)"""
 
-    scale: float
+    step: float
     zero: int
 
     def snap(self, values: Array) -> Array:
         return np.asarray(
-            ((np.round(values / self.scale) + self.zero).clip(-128, 127) - self.zero) * self.scale
+            ((np.round(values / self.step) + self.zero).clip(-128, 127) - self.zero) * self.step
         )
 
     def clipped(self, values: Array) -> float:
-        steps = values / self.scale + self.zero
+        steps = values / self.step + self.zero
         return float(np.mean((steps < -128.5) | (steps > 127.5)))
 
 
-H_GRID = Grid(1 / 128, 0)
-GATE_GRID = Grid(1 / 16, 0)
+H_SCALE = Scale(1 / 128, 0)
+GATE_SCALE = Scale(1 / 16, 0)
 
 
 def short(scale: Any) -> Array:
@@ -42,12 +42,12 @@ def short(scale: Any) -> Array:
 @dataclass(frozen=True)
 class Layer:
     name: str
-    weights: NDArray[np.int8]  # (output, column, row, channel); (output, input) without a block
+    weights: NDArray[np.int8]  # (output, column, row, channel); (output, input) if dense
     weight_scales: Array  # one for each output of a convolution; one in all for a dense layer
     bias: NDArray[np.int32]
-    input: Grid
-    output: Grid
-    block: ConvBlock | None = None
+    input: Scale
+    output: Scale
+    block: Block
 
 
 def _round_with_feedback(weights: Array, inputs: Array) -> Array:
@@ -66,14 +66,14 @@ def _round_with_feedback(weights: Array, inputs: Array) -> Array:
 
 
 def quantize_matrix(
-    weights: Array, bias: Array, inputs: Array, grids: tuple[Grid, Grid], per_output: bool
+    weights: Array, bias: Array, inputs: Array, ends: tuple[Scale, Scale], per_output: bool
 ) -> tuple[NDArray[np.int8], Array, NDArray[np.int32]]:
     """Weights are (output, input); inputs are a real sample. Returns weights, scales, bias."""
-    source, target = grids
+    source, target = ends
     # The floors keep a dead output's shift and bias within what the kernels take.
     floor = np.maximum(
-        target.scale / source.scale * 2.0**-lib.INKMOTE_MAX_SHIFT,
-        np.abs(bias) / source.scale * 4 / lib.INKMOTE_MAX_BIAS,
+        target.step / source.step * 2.0**-lib.INKMOTE_MAX_SHIFT,
+        np.abs(bias) / source.step * 4 / lib.INKMOTE_MAX_BIAS,
     )
     scales = np.maximum(np.abs(weights).max(axis=1) / 127, floor)
     scales = short(scales if per_output else scales.max(keepdims=True))
@@ -82,5 +82,5 @@ def quantize_matrix(
     return (
         rounded.astype(np.int8),
         scales,
-        np.round(bias / (scales * source.scale)).astype(np.int32),
+        np.round(bias / (scales * source.step)).astype(np.int32),
     )

@@ -1,17 +1,17 @@
-"""Packs graphs, alphabet and settings into the model image, using the C core's own structs."""
+"""Packs graphs, alphabet and settings into a model image, using the C core's own structs."""
 
 import itertools
-import zlib
 from typing import Any
 
 import numpy as np
 
 from inkmote.core._c import ffi, lib
 from inkmote.core.decoding import odds_table
-from inkmote.core.image import ModelImage
+from inkmote.core.image import ALIGNMENT, ModelImage, bundle, seal
 from inkmote.core.runner import Runner
 from inkmote.errors import InkmoteError
-from inkmote.quantization.graphs import TILE_FRAMES, head_graph, step_graph, tile_graph
+from inkmote.model.folder import shipped_network
+from inkmote.quantization.graphs import FINDER_TILE, TILE_FRAMES, head_graph, step_graph, tile_graph
 from inkmote.quantization.layers import Layer
 from inkmote.quantization.tables import gate_tables, sigmoid_knots
 from inkmote.recipe import Recipe
@@ -20,12 +20,12 @@ ARENA_A_GRAPH = 2048  # TFLM's records of tensors and operators, with room for o
 
 
 def _scalings(layer: Layer) -> bytes:
-    ratio = layer.input.scale * layer.weight_scales / layer.output.scale
+    ratio = layer.input.step * layer.weight_scales / layer.output.step
     fraction, exponent = np.frexp(np.broadcast_to(ratio, layer.bias.shape))
     shift = -exponent.astype(np.int64)
-    if shift.min() < 1 or layer.weights[0].size > lib.INKMOTE_MAX_DEPTH:
+    if shift.min() < 1:
         raise InkmoteError(
-            f"layer {layer.name} is too large, or its weights are, for int8; train a smaller one"
+            f"the weights of {layer.name} are too large for int8; train with more `weight_decay`"
         )
     totals = layer.weights.reshape(len(shift), -1).sum(axis=1, dtype=np.int64)
     fields = {
@@ -38,113 +38,95 @@ def _scalings(layer: Layer) -> bytes:
     return np.stack([fields[name] for name in order], axis=1).astype("<i4").tobytes()
 
 
-def _geometry(layer: Layer, rows: int) -> tuple[list[dict[str, int]], int]:
-    """The layer's record, then its pool's if it has one; and the rows that they leave."""
-
-    def record(
-        rows: int, channels: int, kernel: tuple[int, int], stride: tuple[int, int]
-    ) -> dict[str, int]:
-        sizes = {"rows": rows, "channels": channels, "outputs": len(layer.weights)}
-        return sizes | {
-            "kernel_rows": kernel[0],
-            "kernel_columns": kernel[1],
-            "stride_rows": stride[0],
-            "stride_columns": stride[1],
-        }
-
-    block, channels = layer.block, layer.weights.shape[-1]
-    if block is None:
-        return [record(1, channels, (1, 1), (1, 1))], 1
-    records = [
-        record(rows, channels, block.kernel, block.stride)
-        | {"pad_rows": block.pad_rows, "pad_value": layer.input.zero}
-    ]
-    rows = block.convolved_rows(rows)
-    if block.pool != (1, 1):
-        records.append(record(rows, block.filters, block.pool, block.pool))
-    return records, rows // block.pool[0]
+def _round_up(size: int) -> int:
+    return -(-size // ALIGNMENT) * ALIGNMENT
 
 
-def _arena_bytes(convs: list[Layer], others: list[Layer], tile_sizes: list[int]) -> dict[str, int]:
+def _arena_bytes(
+    convs: list[Layer], others: list[Layer], sizes: list[int], graphs: int
+) -> dict[str, int]:
     """Upper bounds for TFLM on a 32-bit board: its planner's peak, plus what kernels keep."""
-    tensors = max(a + b for a, b in itertools.pairwise(tile_sizes))
+    tensors = max(a + b for a, b in itertools.pairwise(sizes))
     im2col = 4 * max(layer.weights[0].size + 3 for layer in convs)
-    step_tensors = 8 * max(sum(layer.weights.shape) for layer in others)
-    kept = sum(8 * len(layer.weights) for layer in convs) + sum(
-        4 * len(layer.weights) for layer in others
-    )
+    step_tensors = 8 * max((sum(layer.weights.shape) for layer in others), default=0)
+    kept = sum(8 * len(layer.weights) + 512 for layer in convs)
+    kept += sum(4 * len(layer.weights) for layer in others) + ARENA_A_GRAPH * graphs
     padded_filters = max(
-        layer.weights[..., 0].size * -(-layer.weights.shape[-1] // 16) * 16 for layer in convs
+        layer.weights[..., 0].size * _round_up(layer.weights.shape[-1]) for layer in convs
     )
     return {
-        "tflm_arena": _round_up(
-            max(tensors + im2col, step_tensors)
-            + kept
-            + ARENA_A_GRAPH * (len(others) + 1)
-            + 512 * len(convs)
-        ),
-        "tflm_filter_copies": _round_up(2 * padded_filters + max(tile_sizes)),
+        "tflm_arena": _round_up(max(tensors + im2col, step_tensors) + kept),
+        "tflm_filter_copies": _round_up(2 * padded_filters + max(sizes)),
     }
 
 
-def _round_up(size: int) -> int:
-    return -(-size // 16) * 16
+class _Network:
+    """Its header, and the sections that follow."""
 
-
-def _seal(content: bytearray, header: Any) -> ModelImage:
-    checked = ffi.offsetof("inkmote_model", "self_test")
-    size = ffi.sizeof("inkmote_model")
-    header.checksum = zlib.crc32(ffi.buffer(header)[checked:] + content[size:])
-    return ModelImage(ffi.buffer(header)[:] + content[size:])
-
-
-def pack(recipe: Recipe, layers: list[Layer]) -> ModelImage:
-    content = bytearray(ffi.sizeof("inkmote_model"))
-
-    def append(section: bytes) -> int:
-        content.extend(bytes(-len(content) % 16))
-        content.extend(section)
-        return len(content) - len(section)
-
-    def append_structs(ctype: str, values: Any) -> int:
-        return append(ffi.buffer(ffi.new(ctype, values))[:])
-
-    convs, others = layers[: len(recipe.network.conv)], layers[len(recipe.network.conv) :]
-    tile, tile_sizes = tile_graph(recipe, convs)
-    graphs = [tile, *map(step_graph, others[:-1]), head_graph(others[-1])]
-    places = [(append(graph), len(graph)) for graph in graphs]
-    records, rows = [], recipe.height
-    for layer, (start, _) in zip(layers, [places[0]] * len(convs) + places[1:], strict=True):
-        geometry, rows = _geometry(layer, rows)
-        geometry[0] |= {
-            "weights": content.index(layer.weights.tobytes(), start),
-            "scalings": append(_scalings(layer)),
+    def __init__(self, graphs: list[bytes], layers: list[Layer], homes: list[int]) -> None:
+        """`homes` are the graphs that hold each layer's weights."""
+        self._content = bytearray(ffi.sizeof("inkmote_model"))
+        places = [(self._append(graph), len(graph)) for graph in graphs]
+        self.records: list[dict[str, int]] = []
+        for layer, home in zip(layers, homes, strict=True):
+            first, *pool = (shape._asdict() for shape in layer.block.shapes)
+            first["weights"] = self._content.index(layer.weights.tobytes(), places[home][0])
+            first |= {"scalings": self._append(_scalings(layer)), "pad_value": layer.input.zero}
+            self.records += [first, *pool]
+        self._fields = {
+            "layers": self.append_structs("inkmote_layer[]", self.records),
+            "graphs": self.append_structs("inkmote_graph[]", places),
         }
-        records += geometry
+
+    def _append(self, section: bytes) -> int:
+        self._content += bytes(-len(self._content) % ALIGNMENT) + section
+        return len(self._content) - len(section)
+
+    def append_structs(self, ctype: str, values: Any) -> int:
+        return self._append(bytes(ffi.buffer(ffi.new(ctype, values))))
+
+    def finish(self, name: str, fields: dict[str, Any]) -> bytes:
+        """Runs it once, for the self-test's answer. The core runs a finder only beside a reader."""
+        header = ffi.new("inkmote_model *", self._fields | fields)
+
+        def sealed() -> bytes:
+            content = bytes(ffi.buffer(header)) + self._content[ffi.sizeof("inkmote_model") :]
+            return seal(content, lib.INKMOTE_NETWORK_FORMAT)
+
+        beside = {"reader": shipped_network("reader")} if name == "finder" else {}
+        header.self_test = Runner(bundle(beside | {name: sealed()})).self_test_answer(name)
+        return sealed()
+
+
+def pack(recipe: Recipe, layers: list[Layer], finder: bytes) -> ModelImage:
+    convs, others = layers[: len(recipe.network.conv)], layers[len(recipe.network.conv) :]
+    tile, tile_sizes = tile_graph(convs, TILE_FRAMES)
+    graphs = [tile, *map(step_graph, others[:-1]), head_graph(others[-1])]
+    network = _Network(graphs, layers, [0] * len(convs) + list(range(1, len(graphs))))
     tables = [
         *(table.tolist() for table in gate_tables()),
         sigmoid_knots().tolist(),
-        odds_table(others[-1].output.scale),
+        odds_table(others[-1].output.step),
     ]
     fields = {
-        "magic": lib.INKMOTE_MODEL_MAGIC,
-        "format": lib.INKMOTE_MODEL_FORMAT,
-        "input": tuple(recipe.settings),
+        "input": recipe.settings.for_core(),
         "channels": recipe.channels,
-        "stride": recipe.network.stride,
-        "halo": recipe.network.halo,
+        "stride": recipe.stride,
+        "halo": recipe.halo,
         "tile_frames": TILE_FRAMES,
-        "conv_layers": len(records) - len(others),
+        "conv_layers": len(network.records) - len(others),
         "lstm_layers": len(recipe.network.lstm),
         "classes": len(recipe.alphabet) + 1,
-        "alphabet": append_structs("uint32_t[]", [0, *map(ord, recipe.alphabet)]),
-        "layers": append_structs("inkmote_layer[]", records),
-        "graphs": append_structs("inkmote_graph[]", places),
-        "tables": append_structs("inkmote_tables *", tables),
+        "alphabet": network.append_structs("uint32_t[]", [0, *map(ord, recipe.alphabet)]),
+        "tables": network.append_structs("inkmote_tables *", tables),
     }
-    header = ffi.new(
-        "inkmote_model *",
-        fields | _arena_bytes(convs, others, tile_sizes) | {"bytes": len(content)},
-    )
-    header.self_test = Runner(_seal(content, header)).pattern_checksum()
-    return _seal(content, header)
+    reader = network.finish("reader", fields | _arena_bytes(convs, others, tile_sizes, len(graphs)))
+    return bundle({"reader": reader, "finder": finder}, recipe.settings.band_percent)
+
+
+def pack_finder(layers: list[Layer]) -> ModelImage:
+    graphs, sizes = zip(*(tile_graph([layer], FINDER_TILE) for layer in layers), strict=True)
+    network = _Network(list(graphs), layers, list(range(len(layers))))
+    fields = {"tile_frames": FINDER_TILE, "conv_layers": len(layers)}
+    arena = _arena_bytes(layers, [], max(sizes, key=sum), len(graphs))
+    return bundle({"finder": network.finish("finder", fields | arena)})

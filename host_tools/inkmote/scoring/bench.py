@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from inkmote.core.decoding import Reading, total_cost
-from inkmote.core.prepare import prepare
+from inkmote.core.prepare import Frame
 from inkmote.core.runner import Runner
 from inkmote.device.client import Greeting
 from inkmote.errors import DeviceError, InkmoteError
@@ -51,8 +51,8 @@ def bench(data: PathLike, reader: Reader, *, ignore: Collection[str] = ()) -> Ev
     if reader.device is None:
         raise InkmoteError("a benchmark needs a device; give --port or --emulate")
     dataset, image = load_dataset(data), load_image(reader.model)
-    host = Runner(image, allow=reader.allow)
-    journal = Journal((Path(data).resolve(), reader.device, reader.allow))
+    host = Runner(image, reader.options)
+    journal = Journal((Path(data).resolve(), reader.device, reader.options))
     agreement = Counter({"same_text": 0, "same_logits": 0, "resumed": 0})
 
     def read(sample: Sample) -> Reading:
@@ -62,7 +62,7 @@ def bench(data: PathLike, reader: Reader, *, ignore: Collection[str] = ()) -> Ev
             agreement["resumed"] += 1
         else:
             journal.add(key, reading := reader.read(grey))
-        expected = host.read(prepare(grey, image.settings), logits=[])
+        expected = host.read_picture(Frame(grey), logits=[]).page.reading
         agreement["same_text"] += reading.text == expected.text
         agreement["same_logits"] += reading.logits_checksum == expected.logits_checksum
         if reading.text != expected.text:

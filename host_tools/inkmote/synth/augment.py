@@ -5,6 +5,7 @@ import numpy as np
 
 from inkmote.lines import Pixels
 from inkmote.synth import faults, pen
+from inkmote.synth.backgrounds import add_clutter
 from inkmote.synth.dice import Dice
 from inkmote.synth.faults import Field
 
@@ -44,6 +45,23 @@ def _degrade(dice: Dice, image: Field, blur: float, fewest_rows: int) -> Pixels:
     return faults.to_pixels(
         image + faults.noise(dice, image.shape) * contrast * dice.scale(0.003, 0.05)
     )
+
+
+def loosen(dice: Dice, pixels: Pixels) -> Pixels:
+    """As if it were cut out with room to spare, from paper or from other surroundings."""
+    height, width = pixels.shape
+    rows = [round(height * dice.uniform(0.02, 0.3)) for _ in range(2)]
+    columns = [round(min(width, 4 * height) * dice.uniform(0, 0.16)) for _ in range(2)]
+    shape = height + sum(rows), width + sum(columns)
+    if dice.chance(0.4):
+        rim = np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+        ground = np.full(shape, np.median(rim) / 255, np.float32)
+    else:
+        ground = dice.random() + faults.texture(dice, shape) * dice.scale(0.01, 0.3)
+        ground = add_clutter(dice, ground, dice.randint(0, 4))
+    loose = faults.to_pixels(ground)
+    loose[rows[0] :, columns[0] :][:height, :width] = pixels
+    return loose
 
 
 def vary_print(dice: Dice, pixels: Pixels) -> Pixels:

@@ -1,5 +1,6 @@
-"""`synth`: rendered lines as a folder of image and label pairs."""
+"""`synth`: rendered lines, or scenes for a finder, as a folder of image and label pairs."""
 
+import json
 from pathlib import Path
 
 from PIL import Image
@@ -9,8 +10,28 @@ from inkmote.defaults import SYNTH_COUNT
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 from inkmote.lines.datasets import LABEL_SUFFIX
-from inkmote.recipe import load_recipe
+from inkmote.recipe import FinderRecipe, load_any_recipe
+from inkmote.synth.language import Split
 from inkmote.synth.renderer import Renderer
+from inkmote.synth.scenes import CAPITALS_OF_BOX, Scene, SceneRenderer
+
+
+def _boxes(scene: Scene) -> str:
+    """As a person would draw them. A line that runs out of the picture counts as illegible."""
+    boxes = []
+    for outline in scene.outlines:
+        top, bottom = outline.points[[0, 2]], outline.points[[3, 5]]
+        room = (bottom - top) * (1 / CAPITALS_OF_BOX - 1) / 2
+        corners = [*(top - room), *(bottom + room)[::-1]]
+        inside = [
+            (point >= 0).all() and (point <= len(scene.pixels)).all() for point in outline.points
+        ]
+        if any(inside):
+            rounded = [[round(float(x), 1), round(float(y), 1)] for x, y in corners]
+            boxes.append(
+                {"text": outline.text if all(inside) and outline.text else None, "corners": rounded}
+            )
+    return json.dumps(boxes, ensure_ascii=False) + "\n"
 
 
 def synthesize(
@@ -21,6 +42,7 @@ def synthesize(
     seed: int = 0,
     held_out: bool = False,
     corpus: PathLike | None = None,
+    photos: PathLike | None = None,
 ) -> list[Path]:
     """`held_out` renders sentences and faces that training never sees. Returns the images."""
     folder, images = Path(out), []
@@ -29,14 +51,22 @@ def synthesize(
     # Lines left from another run would pass as this one's, and could mix held-out with training.
     if folder.exists() and any(folder.iterdir()):
         raise InkmoteError(f"{folder} is not empty; choose a new --out")
-    renderer = Renderer(
-        load_recipe(recipe), "held-out" if held_out else "train", Path(corpus) if corpus else None
+    settings = load_any_recipe(recipe)
+    split: Split = "held-out" if held_out else "train"
+    sources = split, Path(corpus) if corpus else None, Path(photos) if photos else None
+    renderer = (
+        SceneRenderer(settings, *sources)
+        if isinstance(settings, FinderRecipe)
+        else Renderer(settings, *sources)
     )
     folder.mkdir(parents=True, exist_ok=True)
-    for number in tqdm(range(count), "rendering", unit=" lines", disable=None):
-        line = renderer.render(f"{seed}-{number:06}")
-        stem = f"{line.group}__{line.name}"
+    for number in tqdm(range(count), "rendering", unit=" pictures", disable=None):
+        made = renderer.render(name := f"{seed}-{number:06}")
+        if isinstance(made, Scene):
+            stem, suffix, label = name, ".corners.json", _boxes(made)
+        else:
+            stem, suffix, label = f"{made.group}__{made.name}", LABEL_SUFFIX, made.text + "\n"
         images.append(folder / f"{stem}.png")
-        Image.fromarray(line.pixels).save(images[-1], compress_level=1)
-        (folder / f"{stem}{LABEL_SUFFIX}").write_text(line.text + "\n", encoding="utf-8")
+        Image.fromarray(made.pixels).save(images[-1], compress_level=1)
+        (folder / f"{stem}{suffix}").write_text(label, encoding="utf-8")
     return images

@@ -48,23 +48,30 @@ class Language:
         self.sentences = [line for line in lines if line.strip() and split_of(line) == split]
         if split == "held-out" and not self.sentences:
             self.sentences = data.held_out_text.get(code, "").strip().splitlines()
-        if code in wordfreq.available_languages():
-            self._words = [word for word in wordfreq.top_n_list(code, VOCABULARY) if word.isalpha()]
-        else:
-            counts = Counter(re.findall(r"[^\W\d_]+", " ".join(self.sentences).lower()))
-            self._words = [word for word, _ in counts.most_common(VOCABULARY)]
-        if not self._words and (pieces := data.invented_words.get(code, "").split()):
-            log.info("no %s.txt in a --corpus folder, so its words are invented", code)
-            self._words = _invent_words(Dice(code), pieces)
-        if not self._words:
+        self._listed = code in wordfreq.available_languages()
+        self._pieces = data.invented_words.get(code, "").split()
+        if not (self._listed or self._words):
             raise InkmoteError(
                 f"no text for the language {code!r}; "
                 f"put {code}.txt, a sentence a line, in the --corpus folder"
             )
-        # Flatter than real use, so that the model meets rare words and learns to read ink.
-        self._odds = list(
-            itertools.accumulate((rank + 8) ** -0.75 for rank in range(len(self._words)))
-        )
+
+    @functools.cached_property
+    def _words(self) -> list[str]:
+        """The commonest first."""
+        if self._listed:
+            listed = itertools.islice(wordfreq.iter_wordlist(self.code), VOCABULARY)
+            return [word for word in listed if word.isalpha()]
+        counts = Counter(re.findall(r"[^\W\d_]+", " ".join(self.sentences).lower()))
+        if counts or not self._pieces:
+            return [word for word, _ in counts.most_common(VOCABULARY)]
+        log.info("no %s.txt in a --corpus folder, so its words are invented", self.code)
+        return _invent_words(Dice(self.code), self._pieces)
+
+    @functools.cached_property
+    def _odds(self) -> list[float]:
+        """Flatter than real use, so that the model meets rare words and learns to read ink."""
+        return list(itertools.accumulate((rank + 8) ** -0.75 for rank in range(len(self._words))))
 
     @functools.cached_property
     def faker(self) -> faker.Faker:

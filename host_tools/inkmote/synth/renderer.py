@@ -6,9 +6,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from inkmote.errors import InkmoteError
-from inkmote.lines import Line
+from inkmote.lines import UNKNOWN, Line
 from inkmote.recipe import Data, FontGroup, Recipe, Spelling, StyleName
 from inkmote.synth import ajami, faults
+from inkmote.synth.backgrounds import Backgrounds
+from inkmote.synth.codes import FOREIGN_SIGNS
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import Face, matching_families, pick_face
 from inkmote.synth.language import Language, Split
@@ -56,7 +58,9 @@ def respell(text: str, spelling: Spelling) -> str:
 class Renderer:
     """The same recipe, fonts, corpus, split and seed give the same line."""
 
-    def __init__(self, recipe: Recipe, split: Split, corpus: Path | None = None) -> None:
+    def __init__(
+        self, recipe: Recipe, split: Split, corpus: Path | None = None, photos: Path | None = None
+    ) -> None:
         data = recipe.data
         if data is None or not sum(data.languages.values()) or not sum(data.styles.values()):
             raise InkmoteError(
@@ -67,11 +71,13 @@ class Renderer:
             raise InkmoteError(
                 f"{corpus}: no corpus here; --corpus takes a folder with any of {names}"
             )
-        self._split, self._alphabet, self._styles = split, recipe.alphabet, data.styles
+        self._split, self._alphabet, self.styles = split, recipe.alphabet, data.styles
         self._outside_alphabet = re.compile(f"[^{re.escape(recipe.alphabet)}]")
+        drawn = recipe.alphabet + FOREIGN_SIGNS * (UNKNOWN in recipe.alphabet)
+        self._undrawn = re.compile(f"[^{re.escape(drawn)}]")
         self._families = _font_groups(data, split)
         self._respell, self._draw_as, self._reshape = data.respell, data.draw_as, data.reshape
-        self._stretch = data.stretch
+        self._stretch, self.backgrounds = data.stretch, Backgrounds(photos, split)
         self._in_ajami, self._lead = bool(data.written_in), RIGHT_TO_LEFT * recipe.settings.mirrored
         # Held-out lines are never drawn in a face that training saw; validation lines may be.
         self._script_families = {
@@ -85,20 +91,20 @@ class Renderer:
 
     def render(self, seed: str, style_name: StyleName | None = None) -> Line:
         dice = Dice(f"{self._split}/{seed}")
-        style_name = style_name or dice.pick(self._styles)
+        style_name = style_name or dice.pick(self.styles)
         style = STYLES[style_name]
-        face, text, drawn = self._choose(dice, style)
+        face, text, drawn = self.choose(dice, style)
         group = re.sub(r"\W+", "-", face.family)
-        pixels = faults.stretch(
-            style.draw(dice, face, self._lead + drawn), dice.scale(*self._stretch)
-        )
-        return Line(pixels, text, group, f"{seed}-{style_name}")
+        pixels, outline = style.draw(dice, face, drawn, self.backgrounds)
+        pixels = faults.stretch(pixels, dice.scale(*self._stretch))
+        outline = outline and outline._replace(points=outline.points * pixels.shape[::-1])
+        return Line(pixels, text, group, f"{seed}-{style_name}", outline)
 
     def _always_drawn(self, char: str) -> bool:
         """A letter, or a sign that Ajami writes in its own way."""
         return char.isalpha() or (self._in_ajami and (char == "'" or ord(char) in ajami.SIGNS))
 
-    def _choose(self, dice: Dice, style: Style) -> tuple[Face, str, str]:
+    def choose(self, dice: Dice, style: Style) -> tuple[Face, str, str]:
         """A face, a label, and the text that the face draws for it."""
         groups = {group: share for group, share in style.fonts.items() if group in self._families}
         for _ in range(ATTEMPTS):
@@ -116,7 +122,7 @@ class Renderer:
                 face = pick_face(dice, script or self._families[group], style.bold)
                 shouts = face.capitals_only and not self._lead
                 text = writer.language.upper(wanted) if shouts else wanted
-                text = self._outside_alphabet.sub("", text)
+                text = self._undrawn.sub("", text)
                 if script or self._lead:  # a face for one script often has no digits or stops
                     text = "".join(c for c in text if self._always_drawn(c) or face.covers(c))
                 text = " ".join(text.split())
@@ -124,7 +130,8 @@ class Renderer:
                 drawn = ajami.spell(dice, drawn) if self._in_ajami else drawn
                 if not style.texts or (drawn.strip() and face.covers(drawn)):
                     bent = self._split != "held-out" and dice.chance(reshape)
-                    return ReshapedFace(dice, face) if bent else face, text, drawn
+                    label = self._outside_alphabet.sub(UNKNOWN, text)
+                    return ReshapedFace(dice, face) if bent else face, label, self._lead + drawn
         raise InkmoteError(
             "the recipe's fonts cannot draw its text; check its alphabet, languages and fonts"
         )

@@ -1,8 +1,10 @@
 """What the rendered lines say."""
 
 import string
+import unicodedata
 from collections.abc import Callable
 
+from inkmote.lines import UNKNOWN
 from inkmote.synth.dice import Dice
 from inkmote.synth.language import Language
 
@@ -15,6 +17,7 @@ SALES_WORDS = (
 )  # fmt: skip
 UNITS = (
     "kg", "g", "ml", "L", "mm", "cm", "m", "kWh", "V", "W", "A", "Hz", "°C", "%", "x", "pcs", "TL",
+    "km", "mg", "mA", "kW", "min", "h", "s", "l",
 )  # fmt: skip
 NUMBER_FORMS = (
     "#", "%#", "%##", "%###", "19##", "20##", "20##", "%#,#", "#,##", "%#.#", "%.###", "%#.###.###",
@@ -28,12 +31,17 @@ CODE_FORMS = (
 PRICE_FORMS = (
     "${}", "€{}", "£{}", "₺{}", "{} €", "{} ₺", "{} TL", "-{}", "*{}", "@{}", "{1} {0}", "{1}{0}",
 )  # fmt: skip
+WILDCARDS = {
+    "#": string.digits,
+    "%": string.digits[1:],
+    "?": string.ascii_uppercase,
+    "&": string.digits + "ABCDEF",
+}
 FAKER_FIELDS = ("street_address", "address", "company", "name", "name", "city", "email", "url")
 
 
-def _fill(dice: Dice, form: str) -> str:
-    choices = {"#": string.digits, "%": string.digits[1:], "?": string.ascii_uppercase}
-    return "".join(dice.choice(choices.get(char, char)) for char in form)
+def fill(dice: Dice, form: str) -> str:
+    return "".join(dice.choice(WILDCARDS.get(char, char)) for char in form)
 
 
 def _price(dice: Dice) -> str:
@@ -44,14 +52,14 @@ def _price(dice: Dice) -> str:
         amount = amount.translate(str.maketrans(",.", ".,"))
     if dice.chance(0.7):
         return amount
-    letters = _fill(dice, "??")
+    letters = fill(dice, "??")
     return dice.choice(PRICE_FORMS).format(amount, letters)
 
 
 def _figure(dice: Dice) -> str:
     if dice.chance(0.25):
-        return _fill(dice, dice.choice(CODE_FORMS))
-    number = _fill(dice, dice.choice(NUMBER_FORMS))
+        return fill(dice, dice.choice(CODE_FORMS))
+    number = fill(dice, dice.choice(NUMBER_FORMS))
     if dice.chance(0.2):
         return number + dice.choice(("", " ")) + dice.choice(UNITS)
     return dice.choice("%%%%#$=<>~") + number if dice.chance(0.15) else number
@@ -84,7 +92,7 @@ class Writer:
         if dice.chance(0.09):
             word = _figure(dice)
         elif dice.chance(0.03):
-            word = _fill(dice, "?" * dice.randint(1, 4))
+            word = fill(dice, "?" * dice.randint(1, 4))
         else:
             word = self._recase(language.word(dice), 0.02, 0.16)
         if dice.chance(0.05):
@@ -120,7 +128,7 @@ class Writer:
 
         def token() -> str:
             if dice.chance(0.025):
-                return _fill(dice, dice.choice(NUMBER_FORMS))
+                return fill(dice, dice.choice(NUMBER_FORMS))
             word = language.word(dice)
             if dice.chance(0.06):  # a word that no list has, so that the ink gets read
                 word = word[: dice.randint(1, 3)] + language.word(dice)[-dice.randint(1, 4) :]
@@ -145,11 +153,11 @@ class Writer:
                     if roll < 0.22
                     else _figure(dice)
                     if roll < 0.34
-                    else _fill(dice, dice.choice(CODE_FORMS))
+                    else fill(dice, dice.choice(CODE_FORMS))
                 )
             if roll < 0.52:
                 return (
-                    _fill(dice, "?" * dice.randint(1, 3))
+                    fill(dice, "?" * dice.randint(1, 3))
                     if roll < 0.49
                     else dice.choice((":", "x", "*", "-", "=", "&", "@", "#", "***"))
                 )
@@ -187,7 +195,7 @@ class Writer:
             if roll < 0.55:
                 return min(word(dice), word(dice), word(dice), key=len)
             if roll < 0.8:
-                return _fill(dice, dice.choice(("%", "%", "%#", "%##", "#.#")))
+                return fill(dice, dice.choice(("%", "%", "%#", "%##", "#.#")))
             return dice.choice(UNITS if roll < 0.9 else string.ascii_letters)
 
         # Some are run together, so that only the gap tells whether there is a space.
@@ -197,17 +205,31 @@ class Writer:
     def scramble(self, length: int) -> str:
         dice = self.dice
         plain = [char for char in self.alphabet if char.isalnum() and char.isascii()]
-        chars = plain if plain and dice.chance(0.4) else self.alphabet
+        chars = plain if plain and dice.chance(0.4) else self.alphabet.replace(UNKNOWN, "")
         return self._join(
             min(length, 20), lambda: "".join(dice.choices(chars, k=dice.randint(1, 8)))
         )
 
+    def accented(self, length: int) -> str:
+        """Words that each get one of the alphabet's rarer letters, which real text seldom has."""
+        dice, rare = self.dice, [c for c in self.alphabet if c.isalpha() and not c.isascii()]
+
+        def token() -> str:
+            word, letter = self.language.word(dice), dice.choice(rare or " ")
+            word = word.upper() if letter.isupper() else word
+            at = word.find(unicodedata.normalize("NFD", letter)[0])
+            at = dice.randrange(len(word)) if at < 0 else at
+            word = word[:at] + letter + word[at + 1 :]
+            return word.capitalize() if letter.isupper() and at == 0 else word
+
+        return self._join(min(length, 16), token)
+
     def reading(self, length: int) -> str:
         dice = self.dice
-        digits = _fill(dice, "0" * dice.choice((0, 0, 1, 2, 3)) + "#" * dice.randint(2, 5))
-        return digits + _fill(dice, dice.choice(("", "", ".#", ".#", ".##", ":##")))
+        digits = fill(dice, "0" * dice.choice((0, 0, 1, 2, 3)) + "#" * dice.randint(2, 5))
+        return digits + fill(dice, dice.choice(("", "", ".#", ".#", ".##", ":##")))
 
     def counter(self, length: int) -> str:
         dice = self.dice
         whole = str(int(dice.scale(100, 200000))).zfill(dice.choice((0, 0, 5, 6, 6, 6, 7)))
-        return whole + _fill(dice, dice.pick({"": 40, ".#": 55, ".##": 5}))
+        return whole + fill(dice, dice.pick({"": 40, ".#": 55, ".##": 5}))

@@ -7,11 +7,14 @@ import cv2
 import numpy as np
 
 from inkmote.lines import Pixels
+from inkmote.synth.artwork import Rectangle
 from inkmote.synth.dice import Dice
+from inkmote.synth.faults import Field
 from inkmote.synth.fonts import CAP_HEIGHT, Face, merge
 
 # Leads a right-to-left line. After this mark, bidi keeps together just what the C decoder does.
 RIGHT_TO_LEFT = "\u061c"
+NO_INK = [(np.zeros((1, 1), np.uint8), 0, 0)]
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ def _set_words(dice: Dice, face: Face, text: str, setting: Setting) -> tuple[Pix
             pieces.append(((shaped.ink * strength).astype(np.uint8), round(pen), round(y)))
         gap = 0.3 * setting.word_space + dice.gauss(0, setting.jitter)
         pen += shaped.ink.shape[1] + gap * CAP_HEIGHT
-    ink, _, top = merge(pieces or [(np.zeros((1, 1), np.uint8), 0, 0)])
+    ink, _, top = merge(pieces or NO_INK)
     return ink, -top
 
 
@@ -65,7 +68,7 @@ def set_line(dice: Dice, face: Face, text: str, setting: Setting | None) -> tupl
             ink = (ink * (1 - dice.random() ** 2 * setting.uneven_ink)).astype(np.uint8)
         pieces.append((ink, round(x), round(y)))
         pen += glyph.advance + setting.tracking * CAP_HEIGHT
-    ink, _, top = merge(pieces)
+    ink, _, top = merge(pieces or NO_INK)
     return ink, -top
 
 
@@ -108,9 +111,11 @@ def _surround(dice: Dice, ink: Pixels, baseline: int, framing: Framing, pad: int
     return np.asarray(page, np.uint8)
 
 
-def frame_line(dice: Dice, ink: Pixels, baseline: int, framing: Framing) -> Pixels:
+def frame_line(dice: Dice, ink: Pixels, baseline: int, framing: Framing) -> tuple[Pixels, Field]:
+    """The crop, and the outline of the capitals in it."""
     height, width = ink.shape
     pad = round(CAP_HEIGHT * (1.5 * framing.margin + 0.5))
+    capitals = Rectangle(0, baseline - CAP_HEIGHT, width, baseline).stations() + pad
     page = _surround(dice, ink, baseline, framing, pad)
     if framing.curve:
         bend = (
@@ -124,6 +129,7 @@ def frame_line(dice: Dice, ink: Pixels, baseline: int, framing: Framing) -> Pixe
         page = np.asarray(
             cv2.remap(page, columns, rows + bend - bend.mean(), cv2.INTER_LINEAR), np.uint8
         )
+        capitals[:, 1] -= (bend - bend.mean())[capitals[:, 0].astype(int)]
     # A lone dash or a row of short letters is still cut out with the height of its type.
     top, bottom = min(0, baseline - round(0.75 * CAP_HEIGHT)), max(height, baseline)
     source = np.array([(0, top), (width, top), (width, bottom), (0, bottom)], np.float32)
@@ -139,4 +145,5 @@ def frame_line(dice: Dice, ink: Pixels, baseline: int, framing: Framing) -> Pixe
     target += margins[:2] - target.min(axis=0)
     size = np.maximum(target.max(axis=0) + margins[2:], 4).round().astype(int)
     transform = cv2.getPerspectiveTransform(source + pad, target.astype(np.float32))
-    return np.asarray(cv2.warpPerspective(page, transform, tuple(size)), np.uint8)
+    crop = np.asarray(cv2.warpPerspective(page, transform, tuple(size)), np.uint8)
+    return crop, cv2.perspectiveTransform(capitals[None], transform)[0]

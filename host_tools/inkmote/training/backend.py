@@ -1,9 +1,12 @@
-"""Imports Keras quietly, with the settings that train fastest on a CPU."""
+"""Imports Keras quietly, on TensorFlow or else on JAX, with the settings that train fastest."""
 
 import contextlib
+import importlib.util
 import os
 from collections.abc import Iterator
 
+if not importlib.util.find_spec("tensorflow") and importlib.util.find_spec("jax"):
+    os.environ.setdefault("KERAS_BACKEND", "jax")
 os.environ.setdefault("TF_ENABLE_ONEDNN_OPTS", "1")
 os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
 # These operations are too small to split finely; running two side by side wastes less.
@@ -26,4 +29,6 @@ with _without_native_stderr():
     import keras
     from keras import ops
 
-__all__ = ["keras", "ops"]
+COMPILES_EACH_SHAPE: bool = keras.backend.backend() == "jax"
+
+__all__ = ["COMPILES_EACH_SHAPE", "keras", "ops"]

@@ -5,10 +5,10 @@ import io
 from matplotlib.figure import Figure
 
 
-def plot_curves(history: list[dict[str, float]]) -> bytes:
+def plot_curves(history: list[dict[str, float]], error: str) -> bytes:
     figure = Figure((9, 3.2), layout="constrained")
     for position, (key, title) in enumerate(
-        {"loss": "CTC loss a frame", "cer": "validation CER (%)"}.items(), 1
+        {"loss": "loss", "cer": f"validation {error} (%)"}.items(), 1
     ):
         axes = figure.add_subplot(1, 2, position, title=title, xlabel="minutes")
         values = [point[key] for point in history]

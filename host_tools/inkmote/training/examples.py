@@ -2,7 +2,6 @@
 
 import itertools
 import logging
-import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,19 +10,22 @@ from typing import NamedTuple
 import numpy as np
 from tqdm import tqdm
 
+from inkmote.core.decoding import turn_numbers
 from inkmote.core.prepare import Prepared, frame_count, prepare
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
-from inkmote.lines import Line
+from inkmote.lines import UNKNOWN, Line
 from inkmote.lines.cutting import open_sample
 from inkmote.lines.datasets import load_dataset
 from inkmote.lines.images import open_grey
 from inkmote.recipe import Recipe
+from inkmote.synth.dice import Dice
+from inkmote.training.bands import prepare_at_random
 
 log = logging.getLogger(__name__)
 VALIDATION_SHARE = 0.1
-# The same rule as the C decoder's: in right-to-left text, a number runs against the line.
-NUMBER = re.compile("[0-9٠-٩۰-۹]+([.,:/٫٬][0-9٠-٩۰-۹]+)*")
+UPSIDE_DOWN_SHARE = 0.025
+ALIKE_UPSIDE_DOWN = " 01689HINOSXZMWlosxznudpbq.,-+=/:%()"
 
 
 class Example(NamedTuple):
@@ -31,15 +33,32 @@ class Example(NamedTuple):
     classes: list[int]
 
 
-def make_example(recipe: Recipe, line: Line) -> Example | None:
-    """None if CTC cannot fit the text into the image's frames."""
-    mirrored = recipe.settings.mirrored
-    prepared = prepare(open_grey(line.pixels), recipe.settings)
-    text = NUMBER.sub(lambda number: number[0][::-1], line.text) if mirrored else line.text
+def _example(recipe: Recipe, prepared: Prepared | None, text: str) -> Example | None:
+    """None if CTC cannot fit the text into the line's frames."""
+    if recipe.settings.mirrored:
+        text = turn_numbers(text)
     needed = len(text) + sum(a == b for a, b in itertools.pairwise(text))
-    if needed > frame_count(prepared.width, recipe.network.stride) or not prepared.width:
+    if not (prepared and prepared.width):
+        return None
+    if needed > frame_count(prepared.width, recipe.stride):
         return None
     return Example(prepared, [recipe.alphabet.index(char) + 1 for char in text])
+
+
+def make_example(recipe: Recipe, line: Line) -> Example | None:
+    """The line as the core first tries it."""
+    return _example(recipe, prepare(open_grey(line.pixels), recipe.settings), line.text)
+
+
+def vary_example(dice: Dice, recipe: Recipe, line: Line) -> Example | None:
+    """A word that is upside down is taught as unknown, which makes the core turn it over."""
+    upside_down = (
+        UNKNOWN in recipe.alphabet
+        and dice.chance(UPSIDE_DOWN_SHARE)
+        and len(set(line.text) - set(ALIKE_UPSIDE_DOWN)) > 1
+    )
+    text = " ".join(UNKNOWN for _ in line.text.split()) if upside_down else line.text
+    return _example(recipe, prepare_at_random(dice, line, recipe.settings, upside_down), text)
 
 
 @dataclass
@@ -47,6 +66,7 @@ class RealLines:
     train: list[Line] = field(default_factory=list)
     validation: list[Line] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    odds: list[float] = field(default_factory=list)  # of each training line
 
 
 def _usable_lines(recipe: Recipe, data: PathLike, all_problems: list[str]) -> list[Line]:
@@ -105,8 +125,11 @@ def load_real_lines(recipe: Recipe, sources: Sequence[PathLike]) -> RealLines:
     real = RealLines()
     by_source = [_usable_lines(recipe, source, real.problems) for source in sources]
     held = set().union(*map(_validation_groups, by_source))
-    for line in itertools.chain(*by_source):
-        (real.validation if line.group in held else real.train).append(line)
+    for lines in by_source:
+        real.validation += [line for line in lines if line.group in held]
+        real.train += [line for line in lines if line.group not in held]
+        # A small set is neither drowned by a large one nor learnt by heart.
+        real.odds += [len(lines) ** -0.5] * (len(real.train) - len(real.odds))
     if sources and not real.train:
         raise InkmoteError("every group is needed for validation; give more groups of lines")
     return real

@@ -1,24 +1,29 @@
 """Reads with the Keras weights, between the C core's preparation and its decoder."""
 
 from inkmote.core.decoding import Decoder, Reading, placement_of
+from inkmote.core.image import ModelImage, bundle
 from inkmote.core.prepare import Prepared
+from inkmote.model.folder import ModelFolder, choose_finder, shipped_network
 from inkmote.recipe import Recipe
-from inkmote.training.network import build_network, network_input, set_weights
-from inkmote.training.weights import Arrays
+from inkmote.training.network import Probe
+from inkmote.training.weights import Arrays, load_trained
 
 
 class FloatRunner:
     def __init__(self, recipe: Recipe, weights: Arrays, allow: str | None = None) -> None:
-        self._recipe, self._network = recipe, build_network(recipe)
         self.settings = recipe.settings
-        set_weights(self._network, weights)
-        self._network.compile(jit_compile=False)
-        self._decoder = Decoder(
-            recipe.alphabet, recipe.network.stride, self.settings.mirrored, allow
-        )
+        self._decoder = Decoder(recipe.alphabet, recipe.stride, self.settings.mirrored, allow)
+        self._probe = Probe(recipe, weights, lambda network: {"logits": network.output})
 
     def read(self, line: Prepared) -> Reading:
         if not line.width:
             return Reading("", 1.0, [])
-        logits = self._network.predict_on_batch(network_input(self._recipe, [line]))[0]
-        return self._decoder.decode_floats(logits, placement_of(line))
+        return self._decoder.decode_floats(self._probe.run(line)["logits"], placement_of(line))
+
+
+def open_float(folder: ModelFolder, allow: str | None) -> tuple[FloatRunner, ModelImage]:
+    """With an image for the core to make its decisions by. Its own reader is never run."""
+    runner = FloatRunner(*load_trained(folder), allow)
+    if folder.image.is_file():
+        return runner, folder.load_image()
+    return runner, bundle({"reader": shipped_network("reader"), "finder": choose_finder()})

@@ -5,39 +5,44 @@ import itertools
 import json
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from typing import Any, Protocol
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 from tqdm import tqdm
 
 from inkmote.errors import InkmoteError
-from inkmote.recipe import Recipe
-from inkmote.training.backend import keras, ops
-from inkmote.training.examples import Example
-from inkmote.training.feed import by_width
-from inkmote.training.network import (
-    build_network,
-    ctc_loss,
-    get_weights,
-    network_input,
-    set_weights,
-)
+from inkmote.model.folder import ModelFolder
+from inkmote.recipe import Training
+from inkmote.training.backend import COMPILES_EACH_SHAPE, keras, ops
+from inkmote.training.network import Floats, Tensor, get_weights, set_weights
 from inkmote.training.schedule import learning_rate, make_optimizer
 from inkmote.training.weights import Arrays, load_arrays, save_arrays
 
 SETTLING_SHARE = 0.25  # of the budget, over which batch norm's statistics stay fixed
 AVERAGE_EVERY = 8  # steps
 SECONDS_BETWEEN_CHECKS = 180
-STATUS = "{minutes:6.1f} min {lines:>11,} lines  loss {loss:.4f}  validation CER {cer:.2f}%"
+STATUS = "{minutes:6.1f} min {lines:>11,} {unit}  loss {loss:.4f}  validation {error} {cer:.2f}%"
 log = logging.getLogger(__name__)
+Batch = list[Any]
+
+
+class Task(Protocol):
+    """A network, and how it is fed and judged."""
+
+    unit: str  # what a batch is made of
+    error: str  # the name of its measure
+
+    def build(self) -> keras.Model: ...
+    def arrays(self, batch: Batch) -> tuple[Any, Any]: ...
+    def loss(self, targets: Tensor, outputs: Tensor) -> Tensor: ...
+    def error_rate(self, results: Iterable[tuple[Batch, Floats]]) -> float: ...
 
 
 @dataclass
 class Progress:
-    """`spent` and `budget` are seconds of the current run; the history spans all runs."""
+    """`spent` and `budget` are seconds of the current stage; the history spans all runs."""
 
     budget: float = 0
     spent: float = 0
@@ -46,6 +51,10 @@ class Progress:
     real_lines: int = 0
     seconds: float = 0
     history: list[dict[str, float]] = field(default_factory=list)
+    origin: str | None = None  # names the weights that it began from; "" for none
+    staged: bool = False
+    stage: int = 0
+    finished: bool = True  # with the budget spent and the model written
 
     @property
     def checks(self) -> list[dict[str, float]]:
@@ -55,13 +64,15 @@ class Progress:
 
 
 class Trainer:
-    def __init__(self, recipe: Recipe, checkpoint: Path, best: Path) -> None:
-        self._recipe, self._checkpoint, self._best = recipe, checkpoint, best
-        self.network, self._judge = build_network(recipe), build_network(recipe)
-        self._optimizer = make_optimizer(recipe.training)
-        self.network.compile(self._optimizer, ctc_loss, jit_compile=False)
+    def __init__(self, task: Task, training: Training, folder: ModelFolder, stamp: Arrays) -> None:
+        """`stamp` is saved with the weights."""
+        self._task, self._training, self._stamp = task, training, stamp
+        self._checkpoint, self._best = folder.checkpoint, folder.weights
+        self.network, self._checker = task.build(), task.build()
+        self._optimizer = make_optimizer(training)
+        self.network.compile(self._optimizer, task.loss, jit_compile=COMPILES_EACH_SHAPE)
         self._optimizer.build(self.network.trainable_variables)
-        self._judge.compile(jit_compile=False)
+        self._checker.compile(jit_compile=COMPILES_EACH_SHAPE)
         self.progress = Progress()
         self._average: Arrays = get_weights(self.network)
 
@@ -75,7 +86,12 @@ class Trainer:
         self._average = {name: saved[f"average.{name}"] for name in self._average}
         for number, variable in enumerate(self._optimizer.variables):
             variable.assign(saved[f"optimizer.{number}"])
-        self.progress = Progress(**json.loads(str(saved["progress"])))
+        record = json.loads(str(saved["progress"]))
+        self.progress = Progress(**{"finished": record["spent"] >= record["budget"]} | record)
+
+    def finish(self) -> None:
+        self.progress.finished = True
+        self._save()
 
     def _save(self) -> None:
         state = {
@@ -86,43 +102,26 @@ class Trainer:
         progress = {"progress": np.array(json.dumps(asdict(self.progress)))}
         save_arrays(self._checkpoint, get_weights(self.network) | state | average | progress)
 
-    def error_rate(self, weights: Arrays, examples: list[Example]) -> float:
-        set_weights(self._judge, weights)
-        errors = 0
-        for batch in by_width(examples, self._recipe.training.batch_columns):
-            logits = self._judge.predict_on_batch(
-                network_input(self._recipe, [example.line for example in batch])
-            )
-            for example, best in zip(batch, logits.argmax(axis=2).tolist(), strict=True):
-                errors += Levenshtein.distance(
-                    example.classes, [c for c, _ in itertools.groupby(best) if c]
-                )
-        return 100 * errors / max(sum(len(example.classes) for example in examples), 1)
+    def error_rate(self, weights: Arrays, validation: Sequence[Batch]) -> float:
+        set_weights(self._checker, weights)
+        predict, arrays = self._checker.predict_on_batch, self._task.arrays
+        return self._task.error_rate((batch, predict(arrays(batch)[0])) for batch in validation)
 
-    def _settle_norms(self) -> None:
+    def _settle_norms(self, settled: bool) -> None:
         """A batch holds lines of one width, so its statistics are not those that reading uses."""
         for layer in self.network.layers:
-            if isinstance(layer, keras.layers.BatchNormalization) and layer.trainable:
-                layer.trainable = False
+            if isinstance(layer, keras.layers.BatchNormalization) and layer.trainable == settled:
+                layer.trainable = not settled
                 layer.gamma.trainable = layer.beta.trainable = True
                 self.network.train_function = None
 
-    def _step(self, batch: list[Example], step: int) -> float:
+    def _step(self, batch: Batch, step: int) -> float:
         progress = self.progress
         self._optimizer.learning_rate = learning_rate(
-            self._recipe.training, step, progress.spent / progress.budget, progress.checks
+            self._training, step, progress.spent / progress.budget, progress.checks
         )
-        labels = np.zeros(
-            (len(batch), max(len(example.classes) for example in batch) + 1), np.int32
-        )
-        for row, example in zip(labels, batch, strict=True):
-            row[: len(example.classes)] = example.classes
         self.network.reset_metrics()
-        loss = float(
-            self.network.train_on_batch(
-                network_input(self._recipe, [example.line for example in batch]), labels
-            )
-        )
+        loss = float(self.network.train_on_batch(*self._task.arrays(batch)))
         if not np.isfinite(loss):
             raise InkmoteError(
                 "training diverged; lower `learning_rate` in the recipe and run it again"
@@ -137,13 +136,15 @@ class Trainer:
             }
         return loss
 
-    def run(self, batches: Iterator[list[Example]], validation: list[Example]) -> float:
+    def run(
+        self, training: Training, batches: Iterator[Batch], validation: Sequence[Batch]
+    ) -> float:
         """Train for what is left of the budget, keeping the best weights. Returns their CER."""
-        progress = self.progress
+        progress, self._training = self.progress, training
         best = (
             self.error_rate(load_arrays(self._best), validation) if self._best.exists() else np.inf
         )
-        checks = 30 if self._recipe.training.schedule == "plateau" else 10
+        checks = 30 if self._training.schedule == "plateau" else 10
         interval = min(progress.budget / checks, SECONDS_BETWEEN_CHECKS)
         counter = itertools.count(1)
         bar_format = "training {percentage:3.0f}%|{bar}| {remaining} left{postfix}"
@@ -152,8 +153,8 @@ class Trainer:
         ) as bar:
             clock = time.monotonic()
             while progress.spent < progress.budget:
-                if progress.spent >= (1 - SETTLING_SHARE) * progress.budget:
-                    self._settle_norms()
+                settling = min(SETTLING_SHARE, self._training.cooling)
+                self._settle_norms(progress.spent >= (1 - settling) * progress.budget)
                 losses, check_at = [], min(progress.spent + interval, progress.budget)
                 while progress.spent < check_at:
                     losses.append(self._step(next(batches), next(counter)))
@@ -173,6 +174,9 @@ class Trainer:
                 self._save()
                 if cer <= best:
                     best = cer
-                    save_arrays(self._best, self._average)
-                log.info(STATUS.format_map(point) + "  best so far" * (cer == best))
+                    save_arrays(self._best, self._average | self._stamp)
+                log.info(
+                    STATUS.format(unit=self._task.unit, error=self._task.error, **point)
+                    + "  best so far" * (cer == best)
+                )
         return best

@@ -4,6 +4,7 @@ No convolution pads along the line. The line itself is padded with paper, so a t
 exactly the frames that the whole line would.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,17 @@ from numpy.typing import NDArray
 
 from inkmote.core.prepare import (
     INK_RANGE,
-    MARGIN_FRAMES,
     PAPER,
     Prepared,
     add_ink_map,
     frame_count,
+    lead_columns,
     paper_columns,
 )
 from inkmote.errors import InkmoteError
 from inkmote.recipe import ConvBlock, Recipe
-from inkmote.training.backend import keras, ops
+from inkmote.shapes import padded_frames, stride_of
+from inkmote.training.backend import COMPILES_EACH_SHAPE, keras, ops
 from inkmote.training.weights import Arrays
 
 Floats = NDArray[np.float32]
@@ -31,9 +33,9 @@ NORM_EPSILON = 1e-3
 class Convolution(keras.layers.Layer):  # type: ignore[misc]
     """Keeps its kernel as a matrix, the only shape that Keras's Muon optimizer takes on."""
 
-    def __init__(self, block: ConvBlock, name: str) -> None:
+    def __init__(self, block: ConvBlock, name: str, padding: str = "valid") -> None:
         super().__init__(name=name)
-        self.block = block
+        self.block, self.padding = block, padding
 
     def build(self, input_shape: tuple[int, ...]) -> None:
         inputs = self.block.kernel[0] * self.block.kernel[1] * input_shape[-1]
@@ -46,8 +48,13 @@ class Convolution(keras.layers.Layer):  # type: ignore[misc]
         block = self.block
         if block.pad_rows:
             x = ops.pad(x, ((0, 0), (0, 0), (block.pad_rows, block.pad_rows), (0, 0)))
-        kernel = ops.reshape(self.kernel, (*block.kernel[::-1], -1, block.filters))
-        x = ops.conv(x, kernel, block.stride[::-1])
+        if block.kernel == (x.shape[2], 1):  # a plain product, which is three times as fast
+            lines = ops.shape(x)[0]
+            x = ops.matmul(ops.reshape(x, (-1, self.kernel.shape[0])), self.kernel)
+            x = ops.reshape(x, (lines, -1, 1, block.filters))
+        else:
+            kernel = ops.reshape(self.kernel, (*block.kernel[::-1], -1, block.filters))
+            x = ops.conv(x, kernel, block.stride[::-1], self.padding)
         if keras.backend.backend() == "tensorflow":
             import tensorflow as tf
 
@@ -93,25 +100,34 @@ class Lstm(keras.layers.LSTM):  # type: ignore[misc]
         return tf.transpose(outputs.h, (1, 0, 2))
 
 
-def build_network(recipe: Recipe) -> keras.Model:
-    """Class 0 is the CTC blank; class n is the alphabet's n-th character, counted from 1."""
-    layers = keras.layers
+def add_block(x: Tensor, number: int, block: ConvBlock, padding: str = "valid") -> Tensor:
+    x = Convolution(block, f"conv{number}", padding)(x)
+    if block.batch_norm:
+        x = keras.layers.BatchNormalization(epsilon=NORM_EPSILON, name=f"norm{number}")(x)
+    x = keras.layers.ReLU(name=f"relu{number}")(x)
+    return keras.layers.MaxPooling2D(block.pool[::-1])(x) if block.pool != (1, 1) else x
+
+
+def build_network(recipe: Recipe, padded: bool = False) -> keras.Model:
+    """Class 0 is the CTC blank; class n is the alphabet's n-th character, counted from 1.
+    A `padded` one also takes the frames' order backwards, so that the padding stays at the end."""
+    layers, order = keras.layers, keras.Input((None, 1), dtype="int32")
+
+    def reverse(frames: Tensor) -> Tensor:
+        return ops.take(frames, order[0, :, 0], axis=1) if padded else ops.flip(frames, 1)
+
     x = line = keras.Input((None, recipe.height, recipe.channels))
     for number, block in enumerate(recipe.network.conv):
-        x = Convolution(block, f"conv{number}")(x)
-        if block.batch_norm:
-            x = layers.BatchNormalization(epsilon=NORM_EPSILON, name=f"norm{number}")(x)
-        x = layers.ReLU(name=f"relu{number}")(x)
-        if block.pool != (1, 1):
-            x = layers.MaxPooling2D(block.pool[::-1])(x)
+        x = add_block(x, number, block)
     x = ops.squeeze(x, 2)
     for number, units in enumerate(recipe.network.lstm):
         x = layers.Dropout(recipe.network.dropout)(x)
         forward = Lstm(units, name=f"forward{number}")(x)
-        backward = Lstm(units, name=f"backward{number}")(ops.flip(x, 1))
-        x = layers.Concatenate()([forward, ops.flip(backward, 1)])
+        backward = Lstm(units, name=f"backward{number}")(reverse(x))
+        x = layers.Concatenate()([forward, reverse(backward)])
     x = layers.Dropout(recipe.network.dropout)(x)
-    return keras.Model(line, layers.Dense(len(recipe.alphabet) + 1, name="head")(x))
+    logits = layers.Dense(len(recipe.alphabet) + 1, name="head")(x)
+    return keras.Model([line, order] if padded else line, logits)
 
 
 def _named_variables(network: keras.Model) -> dict[str, Any]:
@@ -138,11 +154,11 @@ def set_weights(network: keras.Model, weights: Arrays) -> None:
         variable.assign(weights[name])
 
 
-def network_input(recipe: Recipe, lines: list[Prepared]) -> Floats:
-    """Pad lines with paper to the width that the longest needs."""
-    stride, halo, height = recipe.network.stride, recipe.network.halo, recipe.height
-    frames = frame_count(max(line.width for line in lines), stride)
-    width, lead = frames * stride + halo, MARGIN_FRAMES * stride + halo // 2
+def network_input(recipe: Recipe, lines: list[Prepared], frames: int = 0) -> Floats:
+    """Pad lines with paper to so many frames, or to what the longest needs."""
+    stride, halo, height = recipe.stride, recipe.halo, recipe.height
+    frames = frames or frame_count(max(line.width for line in lines), stride)
+    width, lead = frames * stride + halo, lead_columns(stride, halo)
     padded = [
         paper_columns(lead, height)
         + line.columns
@@ -155,6 +171,32 @@ def network_input(recipe: Recipe, lines: list[Prepared]) -> Floats:
         len(lines), width, height, recipe.channels
     )
     return (values.astype(np.float32) - PAPER) / np.float32(INK_RANGE)
+
+
+class Probe:
+    """Runs one line at a time, and gives just what it would give without padding."""
+
+    def __init__(
+        self, recipe: Recipe, weights: Arrays, taps: Callable[[keras.Model], dict[str, Tensor]]
+    ) -> None:
+        network = build_network(recipe, padded=True)
+        set_weights(network, weights)
+        self._recipe, self._model = recipe, keras.Model(network.input, taps(network))
+        self._model.compile(jit_compile=COMPILES_EACH_SHAPE)
+
+    def run(self, line: Prepared) -> Arrays:
+        frames = frame_count(line.width, self._recipe.stride)
+        order = np.arange(padded := padded_frames(frames), dtype=np.int32)
+        order[:frames] = order[:frames][::-1]
+        inputs = [network_input(self._recipe, [line], padded), order[None, :, None]]
+        return {
+            name: seen[0][: len(seen[0]) - (padded - frames) * self._columns_a_frame(name)]
+            for name, seen in self._model.predict_on_batch(inputs).items()
+        }
+
+    def _columns_a_frame(self, tap: str) -> int:
+        """A tap that is named for a convolution is that layer's input."""
+        return stride_of(self._recipe.blocks[int(tap[4:]) :]) if tap.startswith("conv") else 1
 
 
 def ctc_loss(labels: Tensor, logits: Tensor) -> Tensor:

@@ -4,7 +4,6 @@ from inkmote.recipe import Training
 from inkmote.training.backend import keras
 
 WARM_UP_STEPS = 100
-COOLING_SHARE = 0.6  # of the budget, over which a linear schedule falls to nothing
 PLATEAU_CHECKS, PLATEAU_FACTOR = 2, 0.5
 
 
@@ -42,6 +41,6 @@ def learning_rate(
     fall = (
         PLATEAU_FACTOR ** _plateaus(checks)
         if training.schedule == "plateau"
-        else (1 - spent_share) / COOLING_SHARE
+        else (1 - spent_share) / max(training.cooling, 1e-9)
     )
     return training.learning_rate * min(step / WARM_UP_STEPS, fall, 1)

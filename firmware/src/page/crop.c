@@ -1,0 +1,174 @@
+/* Reading one line. A crop's edges suggest a band at little cost. Only if that reads unsurely, or
+ * there may be more, does the finder look. */
+#include <string.h>
+
+#include "../decode/text.h"
+#include "page.h"
+#include "survey.h"
+
+enum { ONE = 256 };
+enum { UPRIGHT_FAVOUR = ONE * 3 / 4 };        /* people crop text the right way up */
+enum { PHOTO_PIXELS = 120, PHOTO_SHAPE = 3 }; /* a higher, squarer image may hide small lines */
+enum { SLIVER = 22 };                         /* percent of the capitals that the edge may cut */
+
+static bool is_cut_off(const inkmote_survey *survey, const inkmote_candidate *piece) {
+  const inkmote_strip *region = &survey->view->region;
+  inkmote_point down = inkmote_direction_of(minus(region->bottom[MIDDLE], region->top[MIDDLE]));
+  int32_t depth = along(minus(piece->middle[MIDDLE], region->top[MIDDLE]), down);
+  int32_t room = min32(depth, inkmote_strip_height(region) - depth);
+  return room < scaled(piece->height, 50 - SLIVER, 100);
+}
+
+static bool is_legible(const inkmote_evidence *evidence) {
+  return inkmote_merit(evidence) > evidence->signs * ONE * 3 / 10;
+}
+
+static inkmote_candidate candidate_of(const inkmote_strip *band) {
+  return (inkmote_candidate){
+      .middle = {centre_of(band, START), centre_of(band, MIDDLE), centre_of(band, END)},
+      .height = inkmote_strip_height(band) * 3 / 5};
+}
+
+/* Keeps the pieces that are the crop's own text: all that are legible, or else the best. */
+static void drop_scraps(inkmote_survey *survey) {
+  inkmote_candidates *pieces = &survey->pieces;
+  int32_t kept = 0, best = 0, most = INT32_MIN;
+  for (int32_t index = 0; index < pieces->count; index++) {
+    int32_t merit = inkmote_merit(&reading_of(survey, pieces->items + index)->evidence);
+    if (merit > most && !is_cut_off(survey, pieces->items + index)) most = merit, best = index;
+  }
+  for (int32_t index = 0; index < pieces->count; index++) {
+    const inkmote_candidate *piece = pieces->items + index;
+    if (!is_cut_off(survey, piece) &&
+        (index == best || is_legible(&reading_of(survey, piece)->evidence)))
+      pieces->items[kept++] = *piece;
+  }
+  pieces->count = kept;
+}
+
+static inkmote_status give(inkmote_attempts *line, inkmote_line *out) {
+  inkmote_reader *reader = line->reader;
+  if (line->status != INKMOTE_OK) return line->status;
+  const inkmote_reading best = *line->best;
+  inkmote_char *chars = (inkmote_char *)(void *)reader->work;
+  memmove(chars, chars_of(line->best), (size_t)best.char_count * sizeof *chars);
+  char *text = (char *)(chars + best.char_count);
+  if (!inkmote_write_text(chars, best.char_count, text, reader->end)) return INKMOTE_TOO_WIDE;
+  *out = (inkmote_line){.band = best.band, .ink = best.ink};
+  out->result = (inkmote_result){
+      text, chars, best.char_count,
+      inkmote_calibrate(&reader->tuning, inkmote_contested_confidence(&best)), best.evidence};
+  return INKMOTE_OK;
+}
+
+/* Whether any candidate lies off the line that has been read. */
+static bool finds_more(const inkmote_survey *survey, inkmote_candidate known) {
+  for (int32_t index = 0; index < survey->pieces.count; index++) {
+    const inkmote_candidate *piece = survey->pieces.items + index;
+    known.height = piece->height;
+    if (inkmote_strength_of(piece) >= LEAST_STRENGTH && !is_cut_off(survey, piece) &&
+        inkmote_share_covered(piece, &known) < ONE * 3 / 4)
+      return true;
+  }
+  return false;
+}
+
+/* The finder's one line becomes a further attempt. */
+static void consult_finder(inkmote_attempts *line) {
+  inkmote_reader *reader = line->reader;
+  int8_t *const kept = reader->kept;
+  inkmote_survey survey;
+  inkmote_page page = {.line_count = 0};
+  inkmote_candidate first = candidate_of(&line->best->band);
+  inkmote_status status = inkmote_start_survey(reader, line->view, &survey);
+  if (status == INKMOTE_OK && inkmote_is_settled(line) && !finds_more(&survey, first))
+    survey.pieces.count = 0;
+  if (status == INKMOTE_OK) status = inkmote_read_survey(&survey);
+  bool apart = true; /* the first attempt read other ink */
+  if (status == INKMOTE_OK) {
+    drop_scraps(&survey);
+    for (const inkmote_candidate *piece = survey.pieces.items;
+         piece < survey.pieces.items + survey.pieces.count; piece++)
+      apart &= !inkmote_share_covered(piece, &first);
+    status = inkmote_assemble(&survey, &(inkmote_tuning){0}, &page);
+  }
+  reader->kept = kept;
+  if (status == INKMOTE_ENGINE_FAILED) line->status = status;
+  if (page.line_count > 1) line->status = INKMOTE_SEVERAL_LINES;
+  if (page.line_count != 1) return;
+  const inkmote_line found = page.lines[0];
+  if (apart && is_legible(&found.result.evidence) && inkmote_is_sure(&line->best->evidence) &&
+      line->best->evidence.signs > 1)
+    line->status = INKMOTE_SEVERAL_LINES;
+  else
+    inkmote_consider(line, &found.band, (inkmote_ink)found.ink, &found.result, 0);
+}
+
+static void read_view(inkmote_attempts *line, const inkmote_location *location) {
+  const inkmote_view *view = line->view;
+  bool whole_only = line->reader->settings.whole_image;
+  inkmote_attempt(line, whole_only ? &view->region : &location->band, INKMOTE_EITHER_INK, 0);
+  bool is_photo = view->height > PHOTO_PIXELS && view->width < PHOTO_SHAPE * view->height;
+  if (line->status == INKMOTE_OK && !whole_only &&
+      (!inkmote_is_settled(line) || !location->alone || is_photo))
+    consult_finder(line);
+  /* Where neither saw a sign, more tries would only see faces in clouds. */
+  if (line->status != INKMOTE_OK || !line->best->evidence.signs) return;
+  inkmote_try_other_ink(line);
+  if (!whole_only && !inkmote_is_settled(line))
+    inkmote_attempt(line, &view->region, (inkmote_ink)line->best->ink, 0);
+  if (line->status == INKMOTE_OK && !is_legible(&line->best->evidence))
+    inkmote_try_upside_down(line, UPRIGHT_FAVOUR);
+}
+
+inkmote_status inkmote_read_crop(inkmote_reader *reader, const inkmote_image *image,
+                                 const inkmote_point *corners, inkmote_line *out) {
+  inkmote_view view;
+  inkmote_location location;
+  *out = (inkmote_line){.result.text = ""};
+  inkmote_status status = inkmote_open_view(reader, image, corners, &view);
+  if (status != INKMOTE_OK) return status;
+  if (!inkmote_load(reader, reader->model)) return INKMOTE_ENGINE_FAILED;
+  enter_stage(reader, INKMOTE_STAGE_PREPARE);
+  if (!inkmote_locate(&view, reader->work, &location)) {
+    out->result.confidence = INKMOTE_CERTAIN;
+    return INKMOTE_OK;
+  }
+  inkmote_attempts line = {reader, &view, NULL, INKMOTE_OK, 0};
+  read_view(&line, &location);
+  status = give(&line, out);
+  reader->kept = reader->end;
+  return status;
+}
+
+inkmote_status inkmote_read_region(inkmote_reader *reader, const inkmote_image *image,
+                                   const inkmote_point *corners, inkmote_result *result) {
+  inkmote_line line;
+  inkmote_status status = inkmote_read_crop(reader, image, corners, &line);
+  *result = line.result;
+  return status;
+}
+
+inkmote_status inkmote_read(inkmote_reader *reader, const inkmote_image *image,
+                            inkmote_result *result) {
+  return inkmote_read_region(reader, image, NULL, result);
+}
+
+inkmote_status inkmote_read_line(inkmote_reader *reader, const inkmote_image *image,
+                                 const inkmote_line *found, inkmote_result *result) {
+  if (!found) return inkmote_read(reader, image, result);
+  inkmote_view view;
+  inkmote_line read = {.result.text = ""};
+  inkmote_status status = inkmote_open_view(reader, image, NULL, &view);
+  if (status == INKMOTE_OK &&
+      (!inkmote_is_near(image, &found->band) || (uint32_t)found->ink > INKMOTE_LIGHT_INK))
+    status = INKMOTE_BAD_REGION;
+  if (status == INKMOTE_OK) {
+    inkmote_attempts line = {reader, &view, NULL, INKMOTE_OK, 0};
+    inkmote_attempt(&line, &found->band, (inkmote_ink)found->ink, 0);
+    status = give(&line, &read);
+    reader->kept = reader->end;
+  }
+  *result = read.result;
+  return status;
+}

@@ -1,0 +1,167 @@
+#include "survey.h"
+
+#include <stdlib.h>
+
+enum { UNREAD, TEXT, SETTLED, DROPPED };
+enum { ONE = 256 };
+enum { LEAST_CANDIDATES = 40, PIXELS_A_CANDIDATE = 3400 }; /* a table in small print has fewer */
+enum { PIXELS_A_COLUMN = 2 };   /* of the reader's work; a page of the smallest print has six */
+enum { COVERED = 192 };         /* of a candidate that a sure reading has already accounted for */
+enum { CLASHES = 96 };          /* of either of two pieces that cannot both be text */
+enum { LOOSE_PERCENT = 240 };   /* of the capitals: a crop for a model that finds its own band */
+enum { PAGE_KNOWN = 12 * ONE }; /* the evidence at which a page's way is taken as known */
+
+inkmote_strip inkmote_capitals_in(const inkmote_survey *survey, const inkmote_candidate *piece) {
+  inkmote_strip capitals = inkmote_capitals_of(piece);
+  if (survey->mirrored) {
+    inkmote_mirror_strip(&capitals);
+    inkmote_turn_strip_over(&capitals);
+  }
+  return capitals;
+}
+
+static inkmote_strip first_band(const inkmote_survey *survey, const inkmote_strip *capitals) {
+  const inkmote_reader *reader = survey->reader;
+  if (reader->tuning.band_percent)
+    return inkmote_band_around(capitals, reader->tuning.band_percent);
+  inkmote_strip loose =
+      inkmote_band_around(capitals, reader->settings.whole_image ? 150 : LOOSE_PERCENT);
+  inkmote_view crop;
+  inkmote_location location;
+  inkmote_view_of(&survey->view->image, &loose, &crop);
+  bool located =
+      !reader->settings.whole_image && reader->kept - reader->work >= INKMOTE_PLAN_SCRATCH &&
+      inkmote_load(survey->reader, reader->model) && inkmote_locate(&crop, reader->work, &location);
+  return located ? location.band : loose;
+}
+
+static void point_along(inkmote_candidate *piece, inkmote_point way) {
+  if (dot(chord_of(piece), way) >= 0) return;
+  inkmote_point start = piece->middle[START];
+  piece->middle[START] = piece->middle[END];
+  piece->middle[END] = start;
+  piece->taper = (int8_t)-piece->taper;
+}
+
+static inkmote_point way_of(const inkmote_strip *band) {
+  return inkmote_direction_of(minus(centre_of(band, END), centre_of(band, START)));
+}
+
+/* The finder and the reader vouch for it together, as either alone is fooled by textures. */
+static bool is_text(const inkmote_candidate *piece, const inkmote_evidence *evidence) {
+  int32_t known = evidence->signs - evidence->unknown;
+  if (!known) return false;
+  int32_t doubt = evidence->doubt / evidence->signs;
+  return 4 * min32(piece->score, 64) + 24 * min32(known, 6) - 2 * doubt > 190;
+}
+
+static void read_piece(inkmote_survey *survey, inkmote_candidate *piece, inkmote_attempts *line) {
+  point_along(piece, survey->forward);
+  inkmote_strip capitals = inkmote_capitals_in(survey, piece);
+  inkmote_strip band = first_band(survey, &capitals);
+  inkmote_attempt(line, &band, piece->light > 0 ? INKMOTE_LIGHT_INK : INKMOTE_DARK_INK, 0);
+  if (inkmote_is_settled(line)) return;
+  int32_t agreement = along(survey->forward, way_of(&band));
+  bool reads_poorly =
+      inkmote_merit(&line->best->evidence) < line->best->evidence.signs * ONE / 4 + ONE / 4;
+  if (agreement < PAGE_KNOWN || reads_poorly)
+    inkmote_try_upside_down(line, clamp32(agreement / 4, ONE / 4, 2 * ONE));
+  if (abs(piece->light) < 32 || reads_poorly) inkmote_try_other_ink(line);
+  if (line->status == INKMOTE_OK && line->best->evidence.signs) {
+    inkmote_try_resized(line, 85);
+    inkmote_try_resized(line, 120);
+  }
+}
+
+static bool is_accounted_for(const inkmote_survey *survey, const inkmote_candidate *piece) {
+  int32_t covered = 0;
+  for (const inkmote_candidate *other = survey->pieces.items; other < piece; other++)
+    if (other->state == SETTLED) covered += inkmote_share_covered(piece, other);
+  return covered >= COVERED;
+}
+
+static void sort_by_notes(inkmote_candidates *list) {
+  for (int32_t gap = list->count / 2; gap; gap = gap == 2 ? 1 : gap * 5 / 11)
+    for (int32_t index = gap, at; index < list->count; index++) {
+      inkmote_candidate held = list->items[index];
+      for (at = index; at >= gap && list->items[at - gap].notes < held.notes; at -= gap)
+        list->items[at] = list->items[at - gap];
+      list->items[at] = held;
+    }
+}
+
+/* The strongest first: they show which way is up, and make weaker ones on them needless. */
+static inkmote_status read_pieces(inkmote_survey *survey) {
+  inkmote_candidates *pieces = &survey->pieces;
+  inkmote_candidate *const end = pieces->items + pieces->count;
+  int64_t columns_left =
+      (int64_t)survey->view->width * survey->view->height / PIXELS_A_COLUMN + 16384;
+  for (inkmote_candidate *piece = pieces->items; piece < end; piece++)
+    piece->notes = inkmote_strength_of(piece);
+  sort_by_notes(pieces);
+  for (inkmote_candidate *piece = pieces->items; piece < end; piece++) {
+    piece->state = DROPPED;
+    if (piece->notes < LEAST_STRENGTH || is_accounted_for(survey, piece)) continue;
+    pieces->crowded |= columns_left < 0;
+    if (columns_left < 0) continue;
+    inkmote_attempts line = {survey->reader, survey->view, NULL, INKMOTE_OK, 0};
+    read_piece(survey, piece, &line);
+    if (line.status != INKMOTE_OK) return line.status;
+    columns_left -= line.columns;
+    const inkmote_evidence *evidence = &line.best->evidence;
+    if (!is_text(piece, evidence)) {
+      inkmote_discard(survey->reader, line.best);
+      continue;
+    }
+    piece->state = inkmote_is_sure(evidence) ? SETTLED : TEXT;
+    piece->notes = (int32_t)(survey->reader->end - (int8_t *)line.best);
+    inkmote_point way = way_of(&line.best->band);
+    point_along(piece, way);
+    /* A band that was located may have moved to other ink than the finder meant. */
+    for (int32_t station = START; !survey->reader->tuning.band_percent && station <= END; station++)
+      piece->middle[station] = centre_of(&line.best->band, station);
+    survey->forward =
+        plus(survey->forward, times(way, clamp32(inkmote_merit(evidence), 0, 64 * ONE)));
+  }
+  return INKMOTE_OK;
+}
+
+static int32_t merit_of(const inkmote_survey *survey, const inkmote_candidate *piece) {
+  return inkmote_merit(&reading_of(survey, piece)->evidence);
+}
+
+/* Of pieces on the same ink, the one that reads best stays. */
+static void drop_losers(inkmote_survey *survey) {
+  inkmote_candidate *const first = survey->pieces.items, *const end = first + survey->pieces.count;
+  for (inkmote_candidate *a = first; a < end; a++)
+    for (inkmote_candidate *b = a + 1; b < end && a->state != DROPPED; b++)
+      if (b->state != DROPPED &&
+          max32(inkmote_share_covered(a, b), inkmote_share_covered(b, a)) >= CLASHES)
+        (merit_of(survey, b) > merit_of(survey, a) ? a : b)->state = DROPPED;
+  survey->pieces.count = 0;
+  for (inkmote_candidate *piece = first; piece < end; piece++)
+    if (piece->state != DROPPED) first[survey->pieces.count++] = *piece;
+}
+
+inkmote_status inkmote_start_survey(inkmote_reader *reader, const inkmote_view *view,
+                                    inkmote_survey *survey) {
+  const inkmote_strip *region = &view->region;
+  inkmote_point way = way_of(region);
+  inkmote_candidates *pieces = &survey->pieces;
+  *survey =
+      (inkmote_survey){reader,
+                       view,
+                       {0},
+                       times(way, 2 * ONE),
+                       dot(turned(way), minus(region->bottom[MIDDLE], region->top[MIDDLE])) < 0};
+  pieces->capacity =
+      LEAST_CANDIDATES + (int32_t)((int64_t)view->width * view->height / PIXELS_A_CANDIDATE);
+  pieces->items = inkmote_keep(reader, (size_t)pieces->capacity * sizeof *pieces->items);
+  return pieces->items ? inkmote_find(reader, view, pieces) : INKMOTE_NO_MEMORY;
+}
+
+inkmote_status inkmote_read_survey(inkmote_survey *survey) {
+  inkmote_status status = read_pieces(survey);
+  if (status == INKMOTE_OK) drop_losers(survey);
+  return status;
+}
