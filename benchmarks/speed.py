@@ -83,7 +83,12 @@ def best_seconds(command: list[str | Path], scratch: Path) -> float:
 def host_row(name: str, images: list[Path], is_page: bool, scratch: Path) -> None:
     listing = scratch / "images.txt"
     listing.write_text("".join(f"{image}\n" for image in images))
-    ours: list[str | Path] = [Path(sys.executable).with_name("inkmote"), "read", "--threads=1", *images]
+    ours: list[str | Path] = [
+        Path(sys.executable).with_name("inkmote"),
+        "read",
+        "--threads=1",
+        *images,
+    ]
     theirs: list[str | Path] = ["tesseract", listing, "-", "-l", "tur", "--psm"]
     commands = [*ours, *["--page"] * is_page], [*theirs, "3" if is_page else "7"]
     print(f"| {name} |", *(f"{best_seconds(one, scratch):.3f} s |" for one in commands), flush=True)

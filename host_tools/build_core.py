@@ -12,7 +12,8 @@ HEADERS = [
         SOURCES / f"{name}.h"
         for name in (
             "inkmote_types", "inkmote", "crc32", "pixels/view", "prepare/prepare", "decode/text",
-            "decode/decode", "network/cells", "network/model", "network/image", "network/engine",
+            "decode/decode", "decode/pattern",
+            "network/cells", "network/model", "network/image", "network/engine",
             "network/stream", "find/level", "find/candidates", "page/page", "self_test",
         )
     ),

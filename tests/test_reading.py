@@ -121,7 +121,7 @@ def test_the_ink_map_keeps_strokes_and_drops_stains():
 def decode(frames, mirrored=False, alphabet="ab 12.𝄞"):
     logits = np.eye(len(alphabet) + 1)[[alphabet.find(char) + 1 for char in frames]] * 12
     placement = ffi.new("inkmote_placement *", [0, 65536, 999, 4 * len(frames)])
-    return Decoder(alphabet, 4, mirrored, None).decode_floats(logits, placement).text
+    return Decoder(alphabet, 4, mirrored).decode_floats(logits, placement).text
 
 
 def test_greedy_ctc():

@@ -9,27 +9,31 @@ static bool is_sound(const link_begin *request) {
   return request->task <= LINK_PAGE && request->ink <= INKMOTE_LIGHT_INK && width >= 1 &&
          width <= INKMOTE_MAX_SIDE && height >= (request->task != LINK_COLUMNS) &&
          height <= INKMOTE_MAX_SIDE && request->allow_bytes >= 1 &&
-         request->allow_bytes <= MOST_ALLOW_BYTES;
+         request->allow_bytes <= MOST_ALLOW_BYTES && request->pattern_bytes <= LINK_PATTERN_BYTES;
 }
 
 int job_begin(job *self, const job_setup *setup, const link_begin *request) {
   if (!is_sound(request)) return LINK_MALFORMED;
   const port_board *board = setup->board;
   bool streams = request->task == LINK_COLUMNS;
-  uint64_t stored = request->allow_bytes, room = board->memory_bytes;
+  uint64_t stored = request->allow_bytes + request->pattern_bytes, room = board->memory_bytes;
   if (!streams)
     stored += (uint64_t)request->placement.image_width * (uint32_t)request->image_height;
   /* A larger line is quicker to send as prepared columns, and leaves the board some memory. */
   if (request->task == LINK_CROP) room -= room / 4;
-  if (stored + setup->least_bytes + request->extra_bytes > room) return LINK_NO_ROOM;
+  uint64_t pattern_at = stored + (-((uintptr_t)board->memory + stored) & 7);
+  uint64_t taken = request->pattern_bytes ? pattern_at + sizeof(inkmote_pattern) : stored;
+  if (taken + setup->least_bytes + request->extra_bytes > room) return LINK_NO_ROOM;
   *self = (job){.request = *request,
                 .memory = board->memory,
                 .stored_bytes = (uint32_t)stored,
-                .reader_bytes = board->memory_bytes - (size_t)stored,
+                .pattern = (inkmote_pattern *)(void *)(board->memory + pattern_at),
+                .other_bytes = (size_t)taken,
+                .reader_bytes = board->memory_bytes - (size_t)taken,
                 .expected = (uint32_t)stored};
   inkmote_reader *reader = &self->reader;
   inkmote_status status = inkmote_init(reader, setup->model_image, setup->model_bytes,
-                                       setup->engine, board->memory + stored, self->reader_bytes);
+                                       setup->engine, board->memory + taken, self->reader_bytes);
   if (status == INKMOTE_OK) status = inkmote_expect_ink(reader, (inkmote_ink)request->ink);
   stopwatch_reset(&self->watch, request->logits_checksum);
   inkmote_observe(reader, &self->watch.observer);
@@ -44,13 +48,23 @@ int job_begin(job *self, const job_setup *setup, const link_begin *request) {
   return status;
 }
 
+static inkmote_status restrict_reader(job *self) {
+  char *allow = (char *)self->memory, *expression = allow + self->request.allow_bytes;
+  expression[-1] = allow[self->received - 1] = '\0';
+  inkmote_status status = inkmote_allow(&self->reader, allow);
+  if (status != INKMOTE_OK || !self->request.pattern_bytes) return status;
+  status = inkmote_compile_pattern(self->pattern, *expression ? expression : NULL,
+                                   (inkmote_check)self->request.check);
+  return status == INKMOTE_OK ? inkmote_use_pattern(&self->reader, self->pattern) : status;
+}
+
 static int store(job *self, uint8_t byte, uint32_t height) {
   inkmote_status status = INKMOTE_OK;
   if (self->received == self->expected) return LINK_MALFORMED;
   if (self->received < self->stored_bytes) {
-    bool ends_allow = self->received + 1 == self->request.allow_bytes;
-    self->memory[self->received++] = ends_allow ? 0 : byte;
-    if (ends_allow) status = inkmote_allow(&self->reader, (const char *)self->memory);
+    self->memory[self->received++] = byte;
+    if (self->received == self->request.allow_bytes + self->request.pattern_bytes)
+      status = restrict_reader(self);
   } else {
     uint32_t row = (self->received++ - self->stored_bytes) % height;
     self->column[row] = (int8_t)byte;
@@ -82,8 +96,8 @@ static inkmote_status read_text(job *self) {
   const link_begin *request = &self->request;
   const inkmote_point *corners = request->has_region ? request->corners : NULL;
   int32_t width = request->placement.image_width;
-  inkmote_image image = {self->memory + request->allow_bytes, width, request->image_height, width,
-                         INKMOTE_GREY};
+  inkmote_image image = {self->memory + request->allow_bytes + request->pattern_bytes, width,
+                         request->image_height, width, INKMOTE_GREY};
   self->page.line_count = -1;
   if (request->task == LINK_COLUMNS) return inkmote_finish(&self->reader, &self->page.result);
   if (request->task == LINK_CROP) {
@@ -106,7 +120,7 @@ int job_read(job *self, link_result *result) {
   const inkmote_result *read = &self->page.result;
   *result = (link_result){
       .macs = facts.macs,
-      .ram_bytes = self->stored_bytes + port_other_ram() +
+      .ram_bytes = (uint32_t)self->other_bytes + port_other_ram() +
                    (uint32_t)(was_short ? self->reader_bytes : facts.peak_bytes),
       .logits_checksum = self->watch.logits_checksum,
       .confidence = read->confidence,
@@ -114,6 +128,7 @@ int job_read(job *self, link_result *result) {
       .text_bytes = (uint32_t)strlen(read->text),
       .evidence = read->evidence,
       .line_count = self->page.line_count,
+      .matched = read->matched,
       .crowded = self->page.crowded,
   };
   memcpy(result->ticks, self->watch.ticks, sizeof result->ticks);

@@ -21,6 +21,8 @@ typedef struct {
   inkmote_reader reader;
   stopwatch watch;
   uint8_t *memory;
+  inkmote_pattern *pattern; /* behind what is stored, if there is one */
+  size_t other_bytes;       /* those two together */
   uint32_t stored_bytes;
   size_t reader_bytes;
   bool takes_reads;

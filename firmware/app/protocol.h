@@ -7,6 +7,7 @@
 #define LINK_VERSION 2
 #define LINK_BAUD 460800
 #define LINK_PAYLOAD 240 /* so that a frame on the wire fits a 256-byte receive buffer */
+#define LINK_PATTERN_BYTES 1024
 #define LINK_NAME 24
 
 typedef enum {
@@ -52,7 +53,9 @@ typedef enum { LINK_COLUMNS, LINK_CROP, LINK_PAGE } link_task;
 typedef struct {
   uint32_t model_checksum;
   uint32_t task;
-  uint32_t allow_bytes;        /* of UTF-8 with its NUL, which come before the pixels or columns */
+  uint32_t allow_bytes;   /* of UTF-8 with its NUL, which come before the pixels or columns */
+  uint32_t pattern_bytes; /* the same for a pattern, which comes between them; or 0 */
+  uint32_t check;
   uint32_t logits_checksum;    /* to go on from */
   inkmote_placement placement; /* of columns; of an image, only its width */
   /* The rest is for images. */
@@ -73,7 +76,8 @@ typedef struct {
   uint32_t text_bytes;
   inkmote_evidence evidence;
   int32_t line_count; /* -1 if it was read as one line */
-  uint32_t crowded;
+  uint16_t crowded;
+  uint16_t matched;
 } link_result;
 
 typedef struct {

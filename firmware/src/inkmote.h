@@ -45,6 +45,15 @@ inkmote_status inkmote_self_test(inkmote_reader *reader);
  * On an error the restriction stays as it was. */
 inkmote_status inkmote_allow(inkmote_reader *reader, const char *characters);
 
+/* Takes literals, classes, \d, \w, \s, the dot, counts, ?, *, +, groups and |, in UTF-8. With a
+ * check, NULL stands for that check's usual form. */
+inkmote_status inkmote_compile_pattern(inkmote_pattern *pattern, const char *expression,
+                                       inkmote_check check);
+
+/* Makes later reads give the likeliest text that matches as a whole and passes the check, or none.
+ * The pattern must outlive them. NULL ends that. On an error nothing changes. */
+inkmote_status inkmote_use_pattern(inkmote_reader *reader, const inkmote_pattern *pattern);
+
 /* Fixes the polarity of later reads. INKMOTE_EITHER_INK gives the choice back to the model. */
 inkmote_status inkmote_expect_ink(inkmote_reader *reader, inkmote_ink ink);
 

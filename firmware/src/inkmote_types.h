@@ -14,7 +14,11 @@ extern "C" {
 #define INKMOTE_MAX_HEIGHT 96      /* of a prepared column */
 #define INKMOTE_MAX_COLUMNS 262144 /* a line's width once scaled to the model's height */
 #define INKMOTE_MAX_CLASSES 1024   /* characters of an alphabet, plus the CTC blank */
-#define INKMOTE_CERTAIN 65535      /* the highest confidence */
+#define INKMOTE_PATTERN_POSITIONS \
+  64                              /* characters and classes of a pattern, with counts written out */
+#define INKMOTE_PATTERN_RANGES 40 /* different characters and ranges that it names */
+#define INKMOTE_LONGEST_MATCH 96
+#define INKMOTE_CERTAIN 65535 /* the highest confidence */
 
 typedef enum {
   INKMOTE_OK = 0,
@@ -30,7 +34,9 @@ typedef enum {
   INKMOTE_SEVERAL_LINES = -10,
   INKMOTE_NO_FINDER = -11,
   INKMOTE_OUT_OF_ORDER = -12,
-  INKMOTE_BAD_REGION = -13
+  INKMOTE_BAD_REGION = -13,
+  INKMOTE_BAD_PATTERN = -14,
+  INKMOTE_PATTERN_TOO_LARGE = -15
 } inkmote_status;
 
 typedef enum {
@@ -41,6 +47,15 @@ typedef enum {
 } inkmote_format;
 
 typedef enum { INKMOTE_EITHER_INK, INKMOTE_DARK_INK, INKMOTE_LIGHT_INK } inkmote_ink;
+
+typedef enum {
+  INKMOTE_NO_CHECK,
+  INKMOTE_LUHN, /* payment cards and IMEIs */
+  INKMOTE_EAN,  /* also UPC, GTIN and SSCC */
+  INKMOTE_IBAN,
+  INKMOTE_ISO_6346, /* shipping containers */
+  INKMOTE_PASSPORT  /* a machine-readable line with check digits */
+} inkmote_check;
 
 /* Pixels that the library reads in place and never copies or changes. */
 typedef struct {
@@ -82,6 +97,7 @@ typedef struct {
   const inkmote_char *chars;
   int32_t char_count;
   uint16_t confidence; /* estimates the chance that the whole text is right */
+  bool matched;        /* with a pattern: if not, the text is empty */
   inkmote_evidence evidence;
 } inkmote_result;
 
@@ -144,6 +160,24 @@ typedef struct inkmote_model inkmote_model;
 typedef struct inkmote_engine inkmote_engine;
 typedef struct inkmote_plan inkmote_plan;
 
+typedef struct {
+  uint64_t positions;
+  uint32_t low;
+  uint32_t high;
+} inkmote_range;
+
+typedef struct {
+  int32_t parsed_bytes; /* after an error, how far it got */
+  int32_t check;
+  int32_t position_count;
+  int32_t range_count;
+  uint64_t first;
+  uint64_t last;
+  uint64_t negated; /* positions that take what their ranges do not */
+  uint64_t follow[INKMOTE_PATTERN_POSITIONS];
+  inkmote_range ranges[INKMOTE_PATTERN_RANGES];
+} inkmote_pattern;
+
 /* How a model wants its lines. */
 typedef struct {
   int32_t height;
@@ -187,6 +221,7 @@ typedef struct {
   inkmote_tuning tuning;
   uint8_t allowed[128]; /* a bit for each class */
   bool restricted;
+  const inkmote_pattern *pattern;
   /* The host's way to read a planned line with something other than the engine. */
   int (*delegate)(void *context, const inkmote_plan *plan, inkmote_result *result);
   void *delegate_context;

@@ -7,8 +7,10 @@
 
 #ifdef __GNUC__
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline)) /* to keep its locals off the usual stack */
 #else
 #define ALWAYS_INLINE inline
+#define NEVER_INLINE
 #endif
 
 static inline int32_t min32(int32_t a, int32_t b) { return a < b ? a : b; }

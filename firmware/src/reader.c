@@ -44,6 +44,14 @@ inkmote_status inkmote_allow(inkmote_reader *reader, const char *characters) {
   return status;
 }
 
+inkmote_status inkmote_use_pattern(inkmote_reader *reader, const inkmote_pattern *pattern) {
+  if (!reader->model) return INKMOTE_BAD_MODEL;
+  inkmote_decoder decoder = inkmote_decoder_of(reader);
+  inkmote_status status = pattern ? inkmote_check_pattern(&decoder, pattern) : INKMOTE_OK;
+  if (status == INKMOTE_OK) reader->pattern = pattern;
+  return status;
+}
+
 inkmote_status inkmote_expect_ink(inkmote_reader *reader, inkmote_ink ink) {
   if (!reader->model) return INKMOTE_BAD_MODEL;
   if ((unsigned)ink > INKMOTE_LIGHT_INK) return INKMOTE_BAD_IMAGE;

@@ -18,7 +18,8 @@ const char *inkmote_explain(inkmote_status status) {
     case INKMOTE_ENGINE_FAILED:
       return "the engine could not run the model; enlarge TFLM's arena or use the native engine";
     case INKMOTE_NOT_IN_ALPHABET:
-      return "a character to allow is not in the model's alphabet; `inkmote info` lists it";
+      return "a character to allow or to match is not in the model's alphabet; `inkmote info` "
+             "lists it";
     case INKMOTE_SELF_TEST_FAILED:
       return "the self-test gave a wrong answer, so these kernels are faulty; use the native "
              "engine";
@@ -31,6 +32,12 @@ const char *inkmote_explain(inkmote_status status) {
     case INKMOTE_BAD_REGION:
       return "the region's corners cross, or it lies outside the image; give them in order round "
              "the text";
+    case INKMOTE_BAD_PATTERN:
+      return "the pattern has unsupported syntax, or the model reads right to left; use literals, "
+             "classes, \\d, \\w, \\s, counts, ?, *, +, groups and |";
+    case INKMOTE_PATTERN_TOO_LARGE:
+      return "the pattern has more than 64 characters with its counts written out, 40 different "
+             "ones or 8 nested groups; use + in place of a large count";
   }
   return "unknown status";
 }

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Self
 from PIL import Image
 
 from inkmote.core.decoding import Reading
+from inkmote.core.options import Options
 from inkmote.core.page import Corners, Found, Page, found_in_crop, join_pages
 from inkmote.core.prepare import INKS, Frame, Prepared
-from inkmote.core.runner import Options, Runner
+from inkmote.core.runner import Runner
 from inkmote.defaults import DEFAULT_MODEL
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
@@ -41,6 +42,8 @@ class Reader:
         engine: str = "native",
         allow: str | None = None,
         ink: str | None = None,
+        pattern: str | None = None,
+        check: str | None = None,
         port: str | SerialBase | None = None,
         emulate: str | None = None,
     ) -> None:
@@ -55,7 +58,7 @@ class Reader:
                 "the engine that it was flashed with, and a .tflite runs in LiteRT on the host"
             )
         self.model, self.allow, self._engine = model, allow, engine
-        self.options = Options(allow, INKS.index(ink or "either"))
+        self.options = Options(allow, INKS.index(ink or "either"), pattern, check)
         self._whole_line: WholeLineRunner | None = None
         self._float: FloatRunner | None = None
         self._client: Client | None = None
@@ -69,7 +72,7 @@ class Reader:
         if engine == "float":
             from inkmote.training import float_reader
 
-            self._float, self._image = float_reader.open_float(find_model(model), allow)
+            self._float, self._image = float_reader.open_float(find_model(model), self.options)
         else:
             self._image = load_image(model)
         self._idle.append(self._new_runner())
@@ -86,7 +89,10 @@ class Reader:
     def _new_runner(self) -> Runner:
         if not self._float:
             return Runner(self._image, self.options, self._engine == "tflm")
-        runner = Runner(self._image, self.options._replace(allow=None))
+        # Keras has its own alphabet. The core need only know whether there is a pattern.
+        runner = Runner(
+            self._image, Options(None, self.options.ink, "." if self.options.matches else None)
+        )
         runner.prepare_as(self._float.settings)
         return runner
 

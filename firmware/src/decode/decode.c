@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "../numbers.h"
+#include "pattern.h"
+#include "search.h"
 #include "text.h"
 
 enum { BLANK = 0 };
@@ -27,7 +29,18 @@ inkmote_status inkmote_parse_allowed(const inkmote_decoder *decoder, const char 
 }
 
 bool inkmote_is_allowed(const inkmote_decoder *decoder, int32_t class_index) {
-  return !decoder->allowed || decoder->allowed[class_index / 8] >> class_index % 8 & 1;
+  return (!decoder->allowed || decoder->allowed[class_index / 8] >> class_index % 8 & 1) &&
+         (!decoder->pattern ||
+          inkmote_positions_of(decoder->pattern, decoder->alphabet[class_index]));
+}
+
+inkmote_status inkmote_check_pattern(const inkmote_decoder *decoder,
+                                     const inkmote_pattern *pattern) {
+  if (!pattern->first || decoder->mirrored) return INKMOTE_BAD_PATTERN;
+  uint64_t missing = UINT64_MAX >> (INKMOTE_PATTERN_POSITIONS - pattern->position_count);
+  for (int32_t class = 1; class < decoder->classes; class++)
+    missing &= ~inkmote_positions_of(pattern, decoder->alphabet[class]);
+  return missing ? INKMOTE_NOT_IN_ALPHABET : INKMOTE_OK;
 }
 
 static ALWAYS_INLINE inkmote_top_two top_two(const inkmote_decoder *decoder, const int8_t *logits,
@@ -53,7 +66,8 @@ static void add_chances(inkmote_top_two *two, const uint16_t *odds, const int8_t
 
 void inkmote_rank_classes(const inkmote_decoder *decoder, const int8_t *logits, void *ranking) {
   inkmote_ranking ranked = {.free = top_two(decoder, logits, true)};
-  ranked.allowed = decoder->allowed ? top_two(decoder, logits, false) : ranked.free;
+  ranked.allowed =
+      decoder->allowed && !decoder->pattern ? top_two(decoder, logits, false) : ranked.free;
   /* Forbidden classes count in the total, so that a forced reading is an unsure one. */
   const uint16_t *odds = decoder->odds + logits[ranked.free.best];
   uint32_t total = 0;
@@ -61,6 +75,7 @@ void inkmote_rank_classes(const inkmote_decoder *decoder, const int8_t *logits, 
   add_chances(&ranked.free, odds, logits, total);
   add_chances(&ranked.allowed, odds, logits, total);
   memcpy(ranking, &ranked, sizeof ranked);
+  if (decoder->pattern) inkmote_list_choices(decoder, logits, odds, total, ranking);
 }
 
 /* The chance that a frame gives what was read. A runner-up that would only move the border
@@ -131,19 +146,43 @@ void inkmote_collapse(const inkmote_decoder *decoder, const inkmote_rankings *ra
   transcript->next_frame = end;
 }
 
+/* The search comes first, since collapsing overwrites the records. It needs the whole line. */
+static NEVER_INLINE void collapse_to_match(const inkmote_decoder *decoder,
+                                           const inkmote_rankings *rankings,
+                                           const inkmote_placement *placement,
+                                           inkmote_transcript *transcript) {
+  inkmote_char match[INKMOTE_LONGEST_MATCH];
+  uint16_t confidence = 0;
+  int32_t count = rankings->first ? 0 : inkmote_search(decoder, rankings, match, &confidence);
+  inkmote_collapse(decoder, rankings, rankings->end, placement, transcript);
+  for (int32_t index = 0; index < count; index++) {
+    match[index].x = frame_x(decoder, placement, match[index].x);
+    transcript->chars[index] = match[index];
+  }
+  transcript->count = count;
+  transcript->allowed.confidence = confidence;
+}
+
 inkmote_status inkmote_end_transcript(const inkmote_decoder *decoder,
+                                      const inkmote_rankings *rankings,
+                                      const inkmote_placement *placement,
                                       inkmote_transcript *transcript, size_t bytes,
                                       inkmote_result *result) {
+  if (decoder->pattern)
+    collapse_to_match(decoder, rankings, placement, transcript);
+  else
+    inkmote_collapse(decoder, rankings, rankings->end, placement, transcript);
   inkmote_char *chars = transcript->chars;
   int32_t count = transcript->count;
   uint16_t confidence = transcript->allowed.confidence;
-  if (count && chars[count - 1].code_point == ' ') count--;
+  if (count && chars[count - 1].code_point == ' ' && !decoder->pattern) count--;
   if (decoder->mirrored) inkmote_turn_numbers(chars, count);
   /* To be sure that a sign is unknown is not to have read it. */
   for (int32_t index = 0; index < count; index++)
     if (chars[index].code_point == INKMOTE_UNKNOWN) confidence = chars[index].confidence = 0;
   char *text = (char *)(chars + count);
   if (!inkmote_write_text(chars, count, text, (char *)chars + bytes)) return INKMOTE_TOO_WIDE;
-  *result = (inkmote_result){text, chars, count, confidence, transcript->evidence};
+  *result = (inkmote_result){
+      text, chars, count, confidence, decoder->pattern && count, transcript->evidence};
   return INKMOTE_OK;
 }

@@ -1,11 +1,12 @@
-/* Greedy CTC: logits to characters with confidences and positions. */
+/* Greedy CTC, or a search for a pattern: logits to characters with confidences and positions. */
 #ifndef INKMOTE_DECODE_H
 #define INKMOTE_DECODE_H
 
 #include "../prepare/prepare.h"
 
 #define INKMOTE_ALLOWED_BYTES 128 /* a bit for each class */
-#define INKMOTE_DECODE_BYTES 16   /* a frame: its ranking, and later a character and its UTF-8 */
+#define INKMOTE_DECODE_BYTES 64   /* a frame: its ranking and a search's notes, and later its text \
+                                   */
 #define INKMOTE_UNKNOWN 0xFFFD    /* in an alphabet, it stands for every other sign */
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
   int32_t classes;
   int32_t stride;
   bool mirrored;
+  const inkmote_pattern *pattern; /* or NULL */
 } inkmote_decoder;
 
 typedef struct {
@@ -33,6 +35,11 @@ typedef struct {
 /* Fills `allowed` from UTF-8, or leaves it alone on an error. */
 inkmote_status inkmote_parse_allowed(const inkmote_decoder *decoder, const char *characters,
                                      uint8_t *allowed);
+
+/* Whether the alphabet has a character for each of the pattern's positions. */
+inkmote_status inkmote_check_pattern(const inkmote_decoder *decoder,
+                                     const inkmote_pattern *pattern);
+
 bool inkmote_is_allowed(const inkmote_decoder *decoder, int32_t class_index);
 
 void inkmote_rank_classes(const inkmote_decoder *decoder, const int8_t *logits, void *ranking);
@@ -55,8 +62,10 @@ inkmote_transcript inkmote_start_transcript(void *memory);
 void inkmote_collapse(const inkmote_decoder *decoder, const inkmote_rankings *rankings, int32_t end,
                       const inkmote_placement *placement, inkmote_transcript *transcript);
 
-/* Writes the text behind the characters. Both must fit in `bytes`. */
+/* Takes the last frames, and writes the text behind the characters. Both must fit in `bytes`. */
 inkmote_status inkmote_end_transcript(const inkmote_decoder *decoder,
+                                      const inkmote_rankings *rankings,
+                                      const inkmote_placement *placement,
                                       inkmote_transcript *transcript, size_t bytes,
                                       inkmote_result *result);
 

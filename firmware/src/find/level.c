@@ -174,7 +174,9 @@ void inkmote_level_rows(inkmote_level *level, int32_t count, int8_t *rows) {
     even_out(memory.greys[now] + y * level->width, memory.corners[now], memory.corners[!now], y,
              blocks, rows);
     /* Past the view its edge repeats, which would draw out letters that touch it. */
-    int32_t shown = level->next_row < shown_side(level, !level->transposed) ? shown_side(level, level->transposed) : 0;
+    int32_t shown = level->next_row < shown_side(level, !level->transposed)
+                        ? shown_side(level, level->transposed)
+                        : 0;
     memset(rows + shown, 0, (size_t)(level->width - shown));
   }
 }

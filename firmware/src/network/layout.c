@@ -151,5 +151,6 @@ inkmote_decoder inkmote_decoder_of(const inkmote_reader *reader) {
                            reader->restricted ? reader->allowed : NULL,
                            model->classes,
                            model->stride,
-                           model->input.mirrored};
+                           model->input.mirrored,
+                           reader->pattern};
 }

@@ -79,6 +79,6 @@ inkmote_status inkmote_finish(inkmote_reader *reader, inkmote_result *result) {
   if (!inkmote_classify_window(reader)) return INKMOTE_ENGINE_FAILED;
   inkmote_decoder decoder = inkmote_decoder_of(reader);
   inkmote_rankings rankings = rankings_of(reader);
-  inkmote_collapse(&decoder, &rankings, rankings.end, &reader->placement, &reader->transcript);
-  return inkmote_end_transcript(&decoder, &reader->transcript, frame_bytes(reader), result);
+  return inkmote_end_transcript(&decoder, &rankings, &reader->placement, &reader->transcript,
+                                frame_bytes(reader), result);
 }

@@ -71,6 +71,7 @@ static inkmote_char *add_pieces(const inkmote_survey *survey, const inkmote_plac
     chars += reading->char_count;
   }
   result->char_count = (int32_t)(chars - result->chars);
+  result->matched = survey->reader->pattern && result->char_count;
   return chars;
 }
 
@@ -118,7 +119,8 @@ inkmote_status inkmote_assemble(const inkmote_survey *survey, const inkmote_tuni
   }
   whole.line_count = (int32_t)(line - lines);
   whole.result.char_count = (int32_t)(chars - first);
-  if (whole.crowded) whole.result.confidence = 0;
+  whole.result.matched = reader->pattern && whole.line_count;
+  if (whole.crowded || (reader->pattern && !whole.line_count)) whole.result.confidence = 0;
   if (!write_texts(reader, lines, &whole, (char *)chars)) return INKMOTE_NO_MEMORY;
   *page = whole;
   return INKMOTE_OK;

@@ -76,7 +76,12 @@ void inkmote_consider(inkmote_attempts *line, const inkmote_strip *band, inkmote
   inkmote_reading reading = {*band, result->evidence, result->char_count, result->confidence,
                              0,     (uint8_t)ink};
   if (best) {
-    bool wins = inkmote_merit(&result->evidence) - handicap > inkmote_merit(&best->evidence);
+    int32_t favour = 0;
+    /* Matching is worth less than a sign, or an attempt could win by leaving one out. */
+    if (line->reader->pattern)
+      favour = (best->confidence - result->confidence) * (ONE / 2) / INKMOTE_CERTAIN;
+    bool wins =
+        inkmote_merit(&result->evidence) - handicap - favour > inkmote_merit(&best->evidence);
     const inkmote_reading *winner = wins ? &reading : best, *loser = wins ? best : &reading;
     /* One that saw much less of the line is no rival. */
     bool disagrees = !says_the_same(best, result) && !handicap &&

@@ -55,9 +55,13 @@ static inkmote_status give(inkmote_attempts *line, inkmote_line *out) {
   char *text = (char *)(chars + best.char_count);
   if (!inkmote_write_text(chars, best.char_count, text, reader->end)) return INKMOTE_TOO_WIDE;
   *out = (inkmote_line){.band = best.band, .ink = best.ink};
-  out->result = (inkmote_result){
-      text, chars, best.char_count,
-      inkmote_calibrate(&reader->tuning, inkmote_contested_confidence(&best)), best.evidence};
+  out->result =
+      (inkmote_result){text,
+                       chars,
+                       best.char_count,
+                       inkmote_calibrate(&reader->tuning, inkmote_contested_confidence(&best)),
+                       reader->pattern && best.char_count,
+                       best.evidence};
   return INKMOTE_OK;
 }
 
@@ -131,7 +135,7 @@ inkmote_status inkmote_read_crop(inkmote_reader *reader, const inkmote_image *im
   if (!inkmote_load(reader, reader->model)) return INKMOTE_ENGINE_FAILED;
   enter_stage(reader, INKMOTE_STAGE_PREPARE);
   if (!inkmote_locate(&view, reader->work, &location)) {
-    out->result.confidence = INKMOTE_CERTAIN;
+    out->result.confidence = reader->pattern ? 0 : INKMOTE_CERTAIN;
     return INKMOTE_OK;
   }
   inkmote_attempts line = {reader, &view, NULL, INKMOTE_OK, 0};

@@ -143,4 +143,7 @@ void inkmote_order(const inkmote_survey *survey, inkmote_place *places) {
   for (int32_t index = 0; index < survey->pieces.count; index++)
     places[index] = place_of(survey, index);
   order_area(places, survey->pieces.count, 0);
+  /* Two matches in a row are no match together. */
+  for (int32_t index = 0; survey->reader->pattern && index < survey->pieces.count; index++)
+    places[index].starts_line = true;
 }

@@ -130,7 +130,7 @@ static int32_t merit_of(const inkmote_survey *survey, const inkmote_candidate *p
   return inkmote_merit(&reading_of(survey, piece)->evidence);
 }
 
-/* Of pieces on the same ink, the one that reads best stays. */
+/* Of pieces on the same ink, the one that reads best stays. With a pattern, it must also match. */
 static void drop_losers(inkmote_survey *survey) {
   inkmote_candidate *const first = survey->pieces.items, *const end = first + survey->pieces.count;
   for (inkmote_candidate *a = first; a < end; a++)
@@ -140,7 +140,9 @@ static void drop_losers(inkmote_survey *survey) {
         (merit_of(survey, b) > merit_of(survey, a) ? a : b)->state = DROPPED;
   survey->pieces.count = 0;
   for (inkmote_candidate *piece = first; piece < end; piece++)
-    if (piece->state != DROPPED) first[survey->pieces.count++] = *piece;
+    if (piece->state != DROPPED &&
+        (!survey->reader->pattern || reading_of(survey, piece)->char_count))
+      first[survey->pieces.count++] = *piece;
 }
 
 inkmote_status inkmote_start_survey(inkmote_reader *reader, const inkmote_view *view,

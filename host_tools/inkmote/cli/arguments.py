@@ -30,6 +30,13 @@ def _add_reading(parser: argparse.ArgumentParser, engine: bool) -> None:
         "--model", default=DEFAULT_MODEL, help=MODEL_HELP + ", or a whole-line .tflite" * engine
     )
     parser.add_argument("--allow", metavar="CHARS", help="read only these characters")
+    parser.add_argument("--pattern", metavar="REGEX", help="read only text that matches as a whole")
+    parser.add_argument(
+        "--check",
+        metavar="NAME",
+        type=str.lower,
+        help="verify check digits: luhn, ean, iban, iso6346 or passport",
+    )
     parser.add_argument("--ink", choices=("dark", "light"), help="default: either")
     if engine:
         parser.add_argument(

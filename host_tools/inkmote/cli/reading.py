@@ -16,26 +16,29 @@ Outcome = list[Found] | InkmoteError
 CROWDED = "too much of it looks like text, so some was left unread; read it in parts with --region"
 
 
-def _reading_json(reading: "inkmote.Reading") -> dict[str, Any]:
+def _reading_json(reading: "inkmote.Reading", matches: bool) -> dict[str, Any]:
     result = {
         "text": reading.text,
         "confidence": reading.confidence,
         "chars": [char._asdict() for char in reading.chars],
     }
+    if matches:
+        result["matched"] = reading.matched
     if cost := reading.cost:
         result |= {cost.unit: sum(cost.stages.values())} | cost._asdict()
     return result
 
 
-def _as_json(pages: list[Found]) -> dict[str, Any]:
+def _as_json(pages: list[Found], matches: bool) -> dict[str, Any]:
     whole = join_pages([found.page for found in pages])
     if len(pages) == 1 and pages[0].is_crop:
-        return _reading_json(whole.reading)
+        return _reading_json(whole.reading, matches)
     lines = [
-        {"box": line.box, "corners": line.corners, "page": line.page} | _reading_json(line.reading)
+        {"box": line.box, "corners": line.corners, "page": line.page}
+        | _reading_json(line.reading, matches)
         for line in whole.lines
     ]
-    return _reading_json(whole.reading) | {"lines": lines, "crowded": whole.crowded}
+    return _reading_json(whole.reading, matches) | {"lines": lines, "crowded": whole.crowded}
 
 
 def _outcomes(reader: "inkmote.Reader", args: Namespace) -> Iterator[Outcome]:
@@ -96,7 +99,10 @@ def read_files(args: Namespace, show: Callable[[dict[str, Any], str], None]) -> 
                 whole = join_pages([found.page for found in outcome])
                 if whole.crowded:
                     print(f"inkmote: {path}: {CROWDED}", file=sys.stderr)
-                show({"path": path} | _as_json(outcome) if args.json else {}, whole.text)
+                show(
+                    {"path": path} | _as_json(outcome, reader.options.matches) if args.json else {},
+                    whole.text,
+                )
             except InkmoteError as error:
                 failed = True
                 print(f"inkmote: {error.about(path)}", file=sys.stderr)
@@ -107,7 +113,7 @@ def read_files(args: Namespace, show: Callable[[dict[str, Any], str], None]) -> 
 
 
 def open_reader(args: Namespace) -> "inkmote.Reader":
-    names = "engine", "allow", "ink", "port", "emulate"
+    names = "engine", "allow", "ink", "pattern", "check", "port", "emulate"
     return inkmote.Reader(
         args.model, **{name: getattr(args, name) for name in names if name in args}
     )

@@ -1,14 +1,13 @@
 """Readings, and the C decoder for logits that come from elsewhere."""
 
 import math
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from inkmote.core._c import ffi, lib
+from inkmote.core.options import Options
 from inkmote.core.prepare import Prepared, check
-from inkmote.errors import InkmoteError
 
 FLOAT_LOGIT_STEP = 1 / 16
 CERTAIN: int = lib.INKMOTE_CERTAIN
@@ -49,6 +48,7 @@ class Reading(NamedTuple):
     chars: list[Char]
     logits_checksum: int | None = None  # CRC-32 of the int8 logits, last frame first
     cost: Cost | None = None
+    matched: bool = False  # with a pattern
     evidence: tuple[int, ...] = (
         0,
         0,
@@ -72,7 +72,8 @@ def make_reading(text: bytes, confidence: int, chars: Any, evidence: Any = None)
 
 def reading_of(result: Any) -> Reading:
     chars = result.chars[0 : result.char_count] if result.char_count else []
-    return make_reading(ffi.string(result.text), result.confidence, chars, result.evidence)
+    reading = make_reading(ffi.string(result.text), result.confidence, chars, result.evidence)
+    return reading._replace(matched=result.matched)
 
 
 def result_of(reading: Reading) -> tuple[dict[str, Any], Any]:
@@ -92,15 +93,6 @@ def turn_numbers(text: str) -> str:
     return "".join(chr(char.code_point) for char in chars)
 
 
-def allowed_text(allow: str | None, alphabet: str) -> bytes:
-    allow = unicodedata.normalize("NFC", allow or "")
-    if unknown := "".join(sorted(set(allow) - set(alphabet))):
-        raise InkmoteError(
-            f"cannot allow {unknown!r}: not in the model's alphabet, which `inkmote info` lists"
-        )
-    return "".join(dict.fromkeys(allow)).encode()
-
-
 def placement_of(line: Prepared) -> Any:
     return ffi.new("inkmote_placement *", [line.x, line.step, line.image_width, line.width])
 
@@ -112,16 +104,30 @@ def odds_table(logit_step: float) -> list[int]:
 class Decoder:
     """An alphabet, and which of its characters may be read."""
 
-    def __init__(self, alphabet: str, stride: int, mirrored: bool, allow: str | None) -> None:
+    def __init__(
+        self, alphabet: str, stride: int, mirrored: bool, options: Options | None = None
+    ) -> None:
+        options = options or Options()
+        self._pattern = options.compiled_pattern()
         self._alphabet = ffi.new("uint32_t[]", [0, *map(ord, alphabet)])
         self._odds = ffi.new("uint16_t[]", odds_table(FLOAT_LOGIT_STEP))
         self._allowed = ffi.new("uint8_t[]", lib.INKMOTE_ALLOWED_BYTES)
-        allowed = self._allowed if allow else ffi.NULL
+        allowed = self._allowed if options.allow else ffi.NULL
         self._decoder = ffi.new(
             "inkmote_decoder *",
-            [self._alphabet, self._odds, allowed, len(alphabet) + 1, stride, mirrored],
+            [
+                self._alphabet,
+                self._odds,
+                allowed,
+                len(alphabet) + 1,
+                stride,
+                mirrored,
+                self._pattern,
+            ],
         )
-        lib.inkmote_parse_allowed(self._decoder, allowed_text(allow, alphabet), self._allowed)
+        lib.inkmote_parse_allowed(self._decoder, options.allowed_text(alphabet), self._allowed)
+        if self._pattern:
+            check(lib.inkmote_check_pattern(self._decoder, self._pattern))
 
     def decode_floats(self, logits: Any, placement: Any) -> Reading:
         """Takes a NumPy array of (frame, class). Rounding never changes a frame's best class."""
@@ -138,6 +144,9 @@ class Decoder:
         result = ffi.new("inkmote_result *")
         rankings = ffi.new("inkmote_rankings *", [records, size, 0, len(rows)])
         transcript = ffi.new("inkmote_transcript *", lib.inkmote_start_transcript(records))
-        lib.inkmote_collapse(self._decoder, rankings, len(rows), placement, transcript)
-        check(lib.inkmote_end_transcript(self._decoder, transcript, len(records), result))
+        check(
+            lib.inkmote_end_transcript(
+                self._decoder, rankings, placement, transcript, len(records), result
+            )
+        )
         return reading_of(result)

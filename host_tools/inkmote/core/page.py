@@ -78,11 +78,15 @@ def join_pages(pages: Sequence[Page]) -> Page:
         return pages[0]
     readings = [page.reading for page in pages]
     chars = [char for each in readings if each.text for char in (Char("\n", 1.0, 0), *each.chars)]
+    matched = any(reading.matched for reading in readings)
     costs = [reading.cost for reading in readings if reading.cost]
     whole = Reading(
         "\n".join(reading.text for reading in readings if reading.text),
-        float(round(prod(reading.confidence for reading in readings), 4)),
+        float(
+            round(prod(reading.confidence for reading in readings if reading.matched == matched), 4)
+        ),
         chars[1:],
+        matched=matched,
         cost=total_cost(costs[0].unit, costs) if costs else None,
     )
     lines = [line._replace(page=n) for n, page in enumerate(pages, 1) for line in page.lines]

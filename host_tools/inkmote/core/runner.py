@@ -3,15 +3,15 @@
 import contextlib
 import zlib
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from inkmote.core._c import ffi, lib
-from inkmote.core.decoding import Reading, allowed_text, placement_of, reading_of, result_of
+from inkmote.core.decoding import Reading, placement_of, reading_of, result_of
 from inkmote.core.engines import NATIVE, TFLM, Interpreters
 from inkmote.core.image import ModelImage
+from inkmote.core.options import Options
 from inkmote.core.page import Corners, Found, found_in_crop, found_in_page
 from inkmote.core.prepare import (
-    EITHER,
     Frame,
     Prepared,
     Settings,
@@ -24,11 +24,6 @@ from inkmote.core.prepare import (
 # Memory that is not touched costs nothing, so the host's never runs short.
 LINE_BYTES, BYTES_A_PIXEL = 8 << 20, 2
 LineReader = Callable[[Prepared], Reading]
-
-
-class Options(NamedTuple):
-    allow: str | None = None
-    ink: int = EITHER
 
 
 @ffi.def_extern()  # type: ignore[untyped-decorator]
@@ -65,6 +60,7 @@ class Runner:
         self._interpreters = ffi.new_handle(
             Interpreters(image.header, image.finder) if tflm else None
         )
+        self._pattern = self._options.compiled_pattern()
         self.reader = ffi.new("inkmote_reader *")
         self._make_room(LINE_BYTES)
 
@@ -78,7 +74,8 @@ class Runner:
         check(status)
         self._least_bytes: int = reader.peak_bytes
         ffi.cast("void **", reader.engine_memory)[0] = self._interpreters
-        check(lib.inkmote_allow(reader, allowed_text(self._options.allow, image.alphabet)))
+        check(lib.inkmote_allow(reader, self._options.allowed_text(image.alphabet)))
+        check(lib.inkmote_use_pattern(reader, self._pattern))
         self.prepare_as(self.settings)
         return None
 

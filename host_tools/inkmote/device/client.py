@@ -7,15 +7,15 @@ from inkmote.core._c import ffi, lib
 from inkmote.core.decoding import (
     Cost,
     Reading,
-    allowed_text,
     make_reading,
     placement_of,
     total_cost,
 )
 from inkmote.core.image import ModelImage
+from inkmote.core.options import CHECKS, Options
 from inkmote.core.page import Box, Corners, Found, Page, PageLine, corners_of
 from inkmote.core.prepare import Frame, Prepared, explain
-from inkmote.core.runner import Options, Runner
+from inkmote.core.runner import Runner
 from inkmote.device.link import Link
 from inkmote.device.wire import WORD, data_chunks
 from inkmote.errors import DeviceError, InkmoteError
@@ -44,7 +44,8 @@ class LostTrack(Exception):
 class Client:
     def __init__(self, link: Link, image: ModelImage, options: Options | None = None) -> None:
         self._link, self._image, self._options = link, image, options or Options()
-        self._allow = allowed_text(self._options.allow, image.alphabet) + b"\0"
+        self._allow = self._options.allowed_text(image.alphabet) + b"\0"
+        self._pattern = (self._options.expression + b"\0") * self._options.matches
         self.greeting = self._greet()
 
     def _unpack(self, ctype: str, payload: bytes) -> Any:
@@ -102,12 +103,13 @@ class Client:
     def _run(self, fields: dict[str, Any], data: bytes, macs: int) -> tuple[Reading, Any] | None:
         """Has the device read it. Also returns its link_result. None if it has no room."""
         shared = {"model_checksum": self._image.checksum, "allow_bytes": len(self._allow)}
+        shared |= {"pattern_bytes": len(self._pattern), "check": CHECKS.index(self._options.check)}
         begin = ffi.new("link_begin *", fields | shared | {"ink": self._options.ink})
         if self._ask(lib.LINK_BEGIN, ffi.buffer(begin)[:]) is None:
             return None
         a_window = self._image.frame_macs * lib.INKMOTE_WINDOW_FRAMES  # which any chunk may fill
         streams = begin.task == lib.LINK_COLUMNS
-        for chunk in data_chunks(self._allow + data):
+        for chunk in data_chunks(self._allow + self._pattern + data):
             self._ask(lib.LINK_DATA, chunk, min(a_window, macs) * streams)
         if (reply := self._ask(lib.LINK_READ, b"", macs)) is None:
             return None
@@ -121,13 +123,19 @@ class Client:
         stages = dict(zip(STAGES, result.ticks, strict=True))
         cost = Cost(self.greeting.unit, stages, result.macs, result.ram_bytes, streams)
         reading = make_reading(content[text_start:], result.confidence, chars, result.evidence)
-        return reading._replace(logits_checksum=result.logits_checksum, cost=cost), result
+        return reading._replace(
+            logits_checksum=result.logits_checksum, cost=cost, matched=bool(result.matched)
+        ), result
 
     def _line_of(self, page: Reading, index: int) -> PageLine:
         line = self._unpack("link_line", self._ask(lib.LINK_LINE, WORD.pack(index)) or b"")
         chars = page.chars[line.first_char :][: line.char_count]
         reading = make_reading("".join(each.char for each in chars).encode(), line.confidence, [])
-        return PageLine(Box(*line.box), reading._replace(chars=chars), corners_of(line.corners))
+        return PageLine(
+            Box(*line.box),
+            reading._replace(chars=chars, matched=page.matched),
+            corners_of(line.corners),
+        )
 
     def _persist(self, transfer: Callable[[], T]) -> T:
         for _ in range(ATTEMPTS):

@@ -7,7 +7,7 @@ from serial import SerialBase
 from serial.urlhandler import protocol_socket
 
 from inkmote.core.image import ModelImage
-from inkmote.core.runner import Options
+from inkmote.core.options import Options
 from inkmote.device.client import Client
 from inkmote.device.emulator import start_emulator
 from inkmote.device.link import Link

@@ -13,6 +13,7 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from PIL import Image
 
 from inkmote.core.decoding import Decoder, Reading, placement_of
+from inkmote.core.options import Options
 from inkmote.core.prepare import (
     INK_RANGE,
     MARGIN_FRAMES,
@@ -22,7 +23,6 @@ from inkmote.core.prepare import (
     paper_columns,
     prepare,
 )
-from inkmote.core.runner import Options
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 from inkmote.lines.datasets import read_text
@@ -77,7 +77,7 @@ class WholeLineRunner:
         self.settings = Settings(**self._own["settings"]) if self._own else Settings(self._height)
         self.settings = self.settings._replace(ink=options.ink or self.settings.ink)
         self._stride = max(self._width * classes // int(self._output["shape"].prod()), 1)
-        self._decoder = Decoder(alphabet, self._stride, self.settings.mirrored, options.allow)
+        self._decoder = Decoder(alphabet, self._stride, self.settings.mirrored, options)
 
     def prepare(self, grey: Image.Image) -> Prepared:
         """A file made elsewhere gets its line squeezed to its width, as it was trained."""

@@ -90,7 +90,9 @@ class Backgrounds:
         photo = _load(dice.choices(self._photos, cum_weights=self._odds)[0])
         degrees = dice.uniform(0, 360) if dice.chance(0.4) else dice.gauss(0, 3)
         matrix = cv2.getRotationMatrix2D((shape[1] / 2, shape[0] / 2), degrees, dice.scale(*zoom))
-        matrix[:, 2] = matrix[:, 2] + [dice.uniform(0, photo.shape[n]) - shape[n] / 2 for n in (1, 0)]
+        matrix[:, 2] = matrix[:, 2] + [
+            dice.uniform(0, photo.shape[n]) - shape[n] / 2 for n in (1, 0)
+        ]
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         piece = cv2.warpAffine(photo, matrix, shape[::-1], None, flags, cv2.BORDER_REFLECT)
         return piece * np.float32(1 / 255)

@@ -153,7 +153,10 @@ class SceneRenderer:
         pixels = faults.resize(line.pixels, dice.scale(8.5, 20.5) / cap)
         points = line.outline.points * np.divide(pixels.shape, line.pixels.shape)[::-1]
         if dice.chance(0.4):  # cut flush with the letters
-            low, high = points.min(axis=0).clip(0).astype(int), points.max(axis=0).clip(0).astype(int) + 1
+            low, high = (
+                points.min(axis=0).clip(0).astype(int),
+                points.max(axis=0).clip(0).astype(int) + 1,
+            )
             left, top = (edge * dice.chance(0.7) for edge in low)
             right, bottom = (edge if dice.chance(0.7) else None for edge in high)
             pixels, points = pixels[top:bottom, left:right], points - (left, top)

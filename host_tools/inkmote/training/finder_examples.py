@@ -126,7 +126,9 @@ def _grown(corners: Field, across: float, down: float) -> Field:
 def _outline_of_box(pixels: Pixels, corners: Field) -> Outline:
     """Ink is the rarer tone, so it pulls the mean from the median."""
     a, b, c, d = _grown(corners, -0.1, (CAPITALS_OF_BOX - 1) / 2)
-    mask = cv2.fillConvexPoly(np.zeros_like(pixels), _grown(corners, 0.1, 0.1).astype(np.int32), (1,))
+    mask = cv2.fillConvexPoly(
+        np.zeros_like(pixels), _grown(corners, 0.1, 0.1).astype(np.int32), (1,)
+    )
     inside = pixels[mask > 0]
     light = bool(inside.size and inside.mean() > np.median(inside))
     return Outline(np.array([a, (a + b) / 2, b, d, (c + d) / 2, c]), light)
@@ -149,7 +151,9 @@ def cut_scene(dice: Dice, picture: Picture) -> Scene:
     degrees = dice.uniform(0, 360) if dice.chance(0.2) else dice.gauss(0, 3)
     matrix = cv2.getRotationMatrix2D((middle * done).tolist(), degrees, zoom / done)
     matrix[:, 2] = matrix[:, 2] + SIDE / 2 - middle * done
-    piece = np.asarray(cv2.warpAffine(pixels, matrix, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE), np.uint8)
+    piece = np.asarray(
+        cv2.warpAffine(pixels, matrix, (SIDE, SIDE), borderMode=cv2.BORDER_REPLICATE), np.uint8
+    )
     outlines, doubtful = [], []
     for text, corners in boxes:
         moved = cv2.transform(corners[None] * done, matrix)[0]
