@@ -5,6 +5,8 @@ import inkmote
 import numpy as np
 import pytest
 from helpers import draw, json_lines, run_cli
+from hypothesis import given
+from hypothesis import strategies as st
 from inkmote.core._c import ffi, lib
 from inkmote.core.engines import NATIVE
 from inkmote.core.prepare import Frame
@@ -169,7 +171,7 @@ def test_a_caption_beside_a_plot_is_kept(reader):
 
 def test_a_frame_with_too_much_says_so(reader):
     image, word = Image.new("L", (320, 240), 255), draw("47", 13, margin=0)
-    for x, y in itertools.product(range(3, 310, 35), range(3, 230, 15)):
+    for x, y in itertools.product(range(3, 310, 42), range(3, 230, 17)):
         image.paste(word, (x, y))
     page = reader.read_page(image)
     assert page.crowded
@@ -182,6 +184,22 @@ def test_what_allow_excludes_lowers_a_pages_confidence():
     page = inkmote.Reader(allow="0123456789").read_page(image)
     assert {"4711", "2058"} <= set(page.text.splitlines())
     assert page.reading.confidence < 0.05
+
+
+@given(st.integers(1, 1500), st.integers(1, 700))
+def test_the_stated_memory_holds_the_finder_at_any_size(latin, width, height):
+    runner = Runner(latin)
+    runner.read_picture(Frame(Image.new("L", (width, height))), as_page=True)
+    assert runner.extra_bytes <= lib.inkmote_page_bytes(width, height)
+
+
+@pytest.mark.parametrize(("size", "status"), [(30, "SEVERAL_LINES"), (13, "NO_MEMORY")])
+def test_a_reader_with_memory_for_a_line_alone_drops_none(latin, size, status):
+    memory, small = ffi.new("char[]", latin.memory_bytes(NATIVE, 600)), ffi.new("inkmote_reader *")
+    assert not lib.inkmote_init(small, latin.start, len(latin.content), NATIVE, memory, len(memory))
+    frame = Frame(label(["Serial 88231", "Hull"], size, 1.6 * size, (460, 140)))
+    read = lib.inkmote_read(small, frame.image, ffi.new("inkmote_result *"))
+    assert read == getattr(lib, f"INKMOTE_{status}")
 
 
 @pytest.mark.parametrize("size", [(320, 240), (640, 480), (480, 640), (1500, 300), (40, 40)])

@@ -20,7 +20,8 @@ static void read_random_image(inkmote_reader *reader) {
   inkmote_result result;
   inkmote_status status =
       inkmote_read(reader, &(inkmote_image){pixels, width, height, stride, format}, &result);
-  if (status != INKMOTE_OK && status != INKMOTE_TOO_WIDE && status != INKMOTE_SEVERAL_LINES)
+  if (status != INKMOTE_OK && status != INKMOTE_TOO_WIDE && status != INKMOTE_SEVERAL_LINES &&
+      status != INKMOTE_NO_MEMORY)
     abort();
   if (strlen(result.text) < (size_t)result.char_count) abort();
   inkmote_image image = {pixels, width, height, stride, format};

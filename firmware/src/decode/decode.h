@@ -5,9 +5,10 @@
 #include "../prepare/prepare.h"
 
 #define INKMOTE_ALLOWED_BYTES 128 /* a bit for each class */
-#define INKMOTE_DECODE_BYTES 64   /* a frame: its ranking and a search's notes, and later its text \
-                                   */
-#define INKMOTE_UNKNOWN 0xFFFD    /* in an alphabet, it stands for every other sign */
+#define INKMOTE_DECODE_BYTES                                                                    \
+  64                           /* a frame: its ranking and a search's notes, and later its text \
+                                */
+#define INKMOTE_UNKNOWN 0xFFFD /* in an alphabet, it stands for every other sign */
 
 typedef struct {
   const uint32_t *alphabet;

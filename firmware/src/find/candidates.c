@@ -8,7 +8,8 @@ enum { SAME_LINE = 38 };     /* how far two pieces of one line may be out of ste
 enum { SAME_SIZE = 145 };
 enum { HAS_DIRECTION = 150 }; /* a shorter piece may point anywhere */
 enum { ALIGNED = 58000 }; /* the cosine of the most that two pieces may turn, about 28 degrees */
-enum { SAMPLES = 9 };     /* of each of two pieces that are joined */
+enum { LIKELY_TEXT = 3 * INKMOTE_LEAST_STRENGTH }; /* weaker ones, as textures give, are no loss */
+enum { SAMPLES = 9 };                              /* of each of two pieces that are joined */
 
 static int32_t percent_of(int32_t value, int32_t percent) { return scaled(value, percent, 100); }
 
@@ -130,7 +131,7 @@ void inkmote_add_candidate(inkmote_candidates *list, inkmote_candidate line) {
   int32_t least = inkmote_strength_of(&line);
   for (inkmote_candidate *other = list->items; other < list->items + list->count; other++)
     if (inkmote_strength_of(other) < least) least = inkmote_strength_of(weakest = other);
-  list->crowded = true;
+  list->crowded |= least >= LIKELY_TEXT;
   *weakest = line;
 }
 

@@ -18,12 +18,13 @@ static void place_candidate(const inkmote_view *view, inkmote_candidate *line) {
   line->taper = (int8_t)scaled(last - first, 127, max32(first + last, 1));
 }
 
-inkmote_status inkmote_find(inkmote_reader *reader, const inkmote_view *view,
+inkmote_status inkmote_find(inkmote_reader *reader, const inkmote_view *view, int32_t first_level,
                             inkmote_candidates *list) {
   if (!reader->finder) return INKMOTE_NO_FINDER;
   int32_t span = INKMOTE_FINDER_SPAN(view->width, view->height);
-  int32_t widest = inkmote_level_side(span, 0);
-  size_t level_bytes = inkmote_level_bytes(span), group_bytes = inkmote_groups_bytes(widest);
+  int32_t widest = inkmote_level_side(span, first_level);
+  size_t level_bytes = inkmote_level_bytes(span, first_level),
+         group_bytes = inkmote_groups_bytes(widest);
   size_t row_bytes = inkmote_rows_bytes(reader->finder, widest);
   void *memory;
   inkmote_status status =
@@ -31,8 +32,8 @@ inkmote_status inkmote_find(inkmote_reader *reader, const inkmote_view *view,
   if (status != INKMOTE_OK) return status;
   int8_t *for_groups = (int8_t *)memory + level_bytes, *for_rows = for_groups + group_bytes;
   int8_t *row = for_rows + row_bytes;
-  for (int32_t number = 0; 2 * min32(view->width, view->height) >= LEAST_SIDE * 3 << number;
-       number++) {
+  for (int32_t number = first_level;
+       2 * min32(view->width, view->height) >= LEAST_SIDE * 3 << number; number++) {
     enter_stage(reader, INKMOTE_STAGE_FIND);
     inkmote_level level = inkmote_open_level(view, number, span != view->width, memory);
     inkmote_groups groups = inkmote_start_groups(&level, widest, for_groups, list);

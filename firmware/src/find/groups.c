@@ -8,12 +8,12 @@
 
 enum { WAITING, GROUPED, GONE };
 enum { SIDE = INKMOTE_LEVEL_BLOCK / INKMOTE_CELL };
-enum { REACH = 2 };        /* cells, which bridges one that was missed */
-enum { ROWS_STORED = 3 };  /* of cells that are all text */
-enum { LEAST_LOGIT = 0 };  /* of a cell that is text */
-enum { SAME_LINE = 42 };   /* percent of the height; the next line is 130 or more away */
-enum { SAME_SIZE = 40 };   /* in INKMOTE_CELL_FINE of an octave */
-enum { LEAST_SCORE = 24 }; /* of all of a group's cells together */
+enum { REACH = 2 };         /* cells, which bridges one that was missed */
+enum { ROWS_STORED = 3 };   /* of cells that are all text */
+enum { LEAST_LOGIT = -12 }; /* of a cell that may be text: a chance of a third */
+enum { SAME_LINE = 42 };    /* percent of the height; the next line is 130 or more away */
+enum { SAME_SIZE = 40 };    /* in INKMOTE_CELL_FINE of an octave */
+enum { LEAST_SCORE = 24 };  /* of all of a group's cells together */
 
 static int32_t capacity_for(int32_t level_width) {
   return ROWS_STORED * level_width / INKMOTE_CELL + 64;
@@ -98,14 +98,15 @@ static inkmote_sample sample_member(const void *context, int32_t index) {
   inkmote_point at = place_of(cell);
   return (inkmote_sample){{at.x * scale, at.y * scale},
                           height_of(cell) * scale,
-                          min32(cell->says.is_text, 3 * INKMOTE_CELL_UNIT) + 8};
+                          min32(cell->says.is_text - LEAST_LOGIT, 3 * INKMOTE_CELL_UNIT) + 8};
 }
 
 static void propose(inkmote_groups *groups, int32_t members) {
   int32_t cosine = 0, sine = 0, score = 0, light = 0;
   for (int32_t index = 0; index < members; index++) {
     const inkmote_cell *says = &groups->cells[groups->members[index]].says;
-    cosine += says->cosine, sine += says->sine, score += says->is_text, light += says->light;
+    cosine += says->cosine, sine += says->sine, score += says->is_text - LEAST_LOGIT,
+        light += says->light;
   }
   if (score < LEAST_SCORE) return;
   inkmote_point direction = halve_angle(16 * cosine, 16 * sine);

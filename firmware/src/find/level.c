@@ -31,8 +31,8 @@ int32_t inkmote_level_side(int32_t view_side, int32_t number) {
   return divide_up(divide_up(2 * view_side, 3 << number), BLOCK) * BLOCK;
 }
 
-size_t inkmote_level_bytes(int32_t span) {
-  size_t width = (size_t)inkmote_level_side(span, 0), corners = width / BLOCK + 1;
+size_t inkmote_level_bytes(int32_t span, int32_t first_level) {
+  size_t width = (size_t)inkmote_level_side(span, first_level), corners = width / BLOCK + 1;
   /* A level's padding may reach up to a block past the view. */
   size_t taps = (size_t)(span + MANY_TAPS * BLOCK);
   return align16(2 * corners * (sizeof(block_sums) + sizeof(corner)) + 2 * BLOCK * width +

@@ -21,7 +21,7 @@ typedef struct {
 /* A side of the view, in a level's pixels. */
 int32_t inkmote_level_side(int32_t view_side, int32_t number);
 /* `span` is the side of the view that a row runs along. */
-size_t inkmote_level_bytes(int32_t span);
+size_t inkmote_level_bytes(int32_t span, int32_t first_level);
 
 /* `memory` is 4-byte aligned. */
 inkmote_level inkmote_open_level(const inkmote_view *view, int32_t number, bool transposed,

@@ -5,7 +5,9 @@
 enum { ONE = 256 };
 /* A reading is sure if it expects no more errors than a few, and a share of its signs. That share
  * grows with their number: a long line's first band is seldom wrong, and dear to read again. */
-enum { FEW_ERRORS = 32, MOST_ERRORS_A_SIGN = 36 };
+enum { FEW_ERRORS = 32, SHORT_WORD = 4, MOST_ERRORS_A_SIGN = 56 };
+enum { SIGN_MERIT = ONE * 5 / 8 }; /* so a sign gains only if it is likelier right than not */
+enum { UNKNOWN_MERIT = ONE / 8 };  /* better than nothing, and worse than any word */
 enum { READING_BYTES = (sizeof(inkmote_reading) + 7) / 8 * 8 };
 
 static bool is_mostly_unknown(const inkmote_evidence *evidence) {
@@ -13,14 +15,14 @@ static bool is_mostly_unknown(const inkmote_evidence *evidence) {
 }
 
 bool inkmote_is_sure(const inkmote_evidence *evidence) {
+  int32_t share = clamp32(2 * (evidence->signs - SHORT_WORD), 0, MOST_ERRORS_A_SIGN);
   return evidence->signs && !is_mostly_unknown(evidence) &&
-         evidence->doubt <=
-             FEW_ERRORS + min32(evidence->signs, MOST_ERRORS_A_SIGN) * evidence->signs;
+         evidence->doubt <= FEW_ERRORS + share * evidence->signs;
 }
 
 int32_t inkmote_merit(const inkmote_evidence *evidence) {
-  if (is_mostly_unknown(evidence)) return ONE / 8 - evidence->doubt / 4;
-  return evidence->signs ? evidence->signs * ONE * 5 / 8 - evidence->doubt * 3 / 2 : 0;
+  if (is_mostly_unknown(evidence)) return UNKNOWN_MERIT - evidence->doubt / 4;
+  return evidence->signs ? evidence->signs * SIGN_MERIT - evidence->doubt * 3 / 2 : 0;
 }
 
 uint16_t inkmote_contested_confidence(const inkmote_reading *reading) {

@@ -5,6 +5,8 @@
 #include "../network/layout.h"
 #include "../pixels/strip.h"
 
+enum { TIGHTER = 85, LOOSER = 120 }; /* percent: the finder's usual error in a height */
+
 /* The best reading of a line so far. Its characters lie just below it, where it is kept. */
 typedef struct {
   inkmote_strip band;

@@ -9,7 +9,8 @@
 enum { ONE = 256 };
 enum { UPRIGHT_FAVOUR = ONE * 3 / 4 };        /* people crop text the right way up */
 enum { PHOTO_PIXELS = 120, PHOTO_SHAPE = 3 }; /* a higher, squarer image may hide small lines */
-enum { SLIVER = 22 };                         /* percent of the capitals that the edge may cut */
+enum { LEVELS_TO_START_AT = 3 };
+enum { SLIVER = 22 }; /* percent of the capitals that the edge may cut */
 
 static bool is_cut_off(const inkmote_survey *survey, const inkmote_candidate *piece) {
   const inkmote_strip *region = &survey->view->region;
@@ -70,21 +71,28 @@ static bool finds_more(const inkmote_survey *survey, inkmote_candidate known) {
   for (int32_t index = 0; index < survey->pieces.count; index++) {
     const inkmote_candidate *piece = survey->pieces.items + index;
     known.height = piece->height;
-    if (inkmote_strength_of(piece) >= LEAST_STRENGTH && !is_cut_off(survey, piece) &&
+    if (inkmote_strength_of(piece) >= INKMOTE_LEAST_STRENGTH && !is_cut_off(survey, piece) &&
         inkmote_share_covered(piece, &known) < ONE * 3 / 4)
       return true;
   }
   return false;
 }
 
-/* The finder's one line becomes a further attempt. */
-static void consult_finder(inkmote_attempts *line) {
+/* The finder's one line becomes a further attempt. With too little memory it starts from a coarser
+ * level. If it then sees nothing, a crop with other ink might lose a line, and so it fails. */
+static void consult_finder(inkmote_attempts *line, bool alone) {
   inkmote_reader *reader = line->reader;
   int8_t *const kept = reader->kept;
   inkmote_survey survey;
   inkmote_page page = {.line_count = 0};
   inkmote_candidate first = candidate_of(&line->best->band);
-  inkmote_status status = inkmote_start_survey(reader, line->view, &survey);
+  inkmote_status status = INKMOTE_NO_MEMORY;
+  int32_t level = 0;
+  for (; status == INKMOTE_NO_MEMORY && level < LEVELS_TO_START_AT; level++) {
+    reader->kept = kept;
+    status = inkmote_start_survey(reader, line->view, level, &survey);
+  }
+  bool saw_little = level > 1 && (status != INKMOTE_OK || !survey.pieces.count);
   if (status == INKMOTE_OK && inkmote_is_settled(line) && !finds_more(&survey, first))
     survey.pieces.count = 0;
   if (status == INKMOTE_OK) status = inkmote_read_survey(&survey);
@@ -98,6 +106,7 @@ static void consult_finder(inkmote_attempts *line) {
   }
   reader->kept = kept;
   if (status == INKMOTE_ENGINE_FAILED) line->status = status;
+  if (saw_little && !alone) line->status = INKMOTE_NO_MEMORY;
   if (page.line_count > 1) line->status = INKMOTE_SEVERAL_LINES;
   if (page.line_count != 1) return;
   const inkmote_line found = page.lines[0];
@@ -112,17 +121,22 @@ static void read_view(inkmote_attempts *line, const inkmote_location *location) 
   const inkmote_view *view = line->view;
   bool whole_only = line->reader->settings.whole_image;
   inkmote_attempt(line, whole_only ? &view->region : &location->band, INKMOTE_EITHER_INK, 0);
+  if (line->status != INKMOTE_OK) return;
+  const inkmote_strip first = line->best->band;
   bool is_photo = view->height > PHOTO_PIXELS && view->width < PHOTO_SHAPE * view->height;
-  if (line->status == INKMOTE_OK && !whole_only &&
-      (!inkmote_is_settled(line) || !location->alone || is_photo))
-    consult_finder(line);
+  if (!whole_only && (!inkmote_is_settled(line) || !location->alone || is_photo))
+    consult_finder(line, location->alone);
   /* Where neither saw a sign, more tries would only see faces in clouds. */
   if (line->status != INKMOTE_OK || !line->best->evidence.signs) return;
-  inkmote_try_other_ink(line);
+  /* The finder's strip has been tried in these ways already. */
+  if (!memcmp(&first, &line->best->band, sizeof first)) {
+    inkmote_try_other_ink(line);
+    if (!whole_only) inkmote_try_resized(line, TIGHTER);
+    if (line->status == INKMOTE_OK && !is_legible(&line->best->evidence))
+      inkmote_try_upside_down(line, UPRIGHT_FAVOUR);
+  }
   if (!whole_only && !inkmote_is_settled(line))
     inkmote_attempt(line, &view->region, (inkmote_ink)line->best->ink, 0);
-  if (line->status == INKMOTE_OK && !is_legible(&line->best->evidence))
-    inkmote_try_upside_down(line, UPRIGHT_FAVOUR);
 }
 
 inkmote_status inkmote_read_crop(inkmote_reader *reader, const inkmote_image *image,

@@ -27,7 +27,7 @@ inkmote_status inkmote_read_page(inkmote_reader *reader, const inkmote_image *im
   inkmote_survey survey;
   *page = (inkmote_page){.result.text = ""};
   inkmote_status status = inkmote_open_view(reader, image, corners, &view);
-  if (status == INKMOTE_OK) status = inkmote_start_survey(reader, &view, &survey);
+  if (status == INKMOTE_OK) status = inkmote_start_survey(reader, &view, 0, &survey);
   if (status == INKMOTE_OK) status = inkmote_read_survey(&survey);
   if (status == INKMOTE_OK) status = inkmote_assemble(&survey, &reader->tuning, page);
   reader->kept = reader->end;

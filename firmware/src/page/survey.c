@@ -4,11 +4,16 @@
 
 enum { UNREAD, TEXT, SETTLED, DROPPED };
 enum { ONE = 256 };
+/* Chosen on validation scenes and photos, where the words' F1 is nearly flat around them. */
+enum { SCORE_WEIGHT = 3, SIGN_WEIGHT = 24, DOUBT_WEIGHT = 3, LEAST_FOR_TEXT = 95 };
+enum { FULL_SCORE = 72, FULL_WORD = 6 }; /* beyond which more is no more convincing */
+enum { SURE_OF_INK = 32 };               /* the finder's logit, in 1/16 */
 enum { LEAST_CANDIDATES = 40, PIXELS_A_CANDIDATE = 3400 }; /* a table in small print has fewer */
 enum { PIXELS_A_COLUMN = 2 };   /* of the reader's work; a page of the smallest print has six */
 enum { COVERED = 192 };         /* of a candidate that a sure reading has already accounted for */
 enum { CLASHES = 96 };          /* of either of two pieces that cannot both be text */
 enum { LOOSE_PERCENT = 240 };   /* of the capitals: a crop for a model that finds its own band */
+enum { SNUG_PERCENT = 150 };    /* for one that takes its crop as it is */
 enum { PAGE_KNOWN = 12 * ONE }; /* the evidence at which a page's way is taken as known */
 
 inkmote_strip inkmote_capitals_in(const inkmote_survey *survey, const inkmote_candidate *piece) {
@@ -25,7 +30,7 @@ static inkmote_strip first_band(const inkmote_survey *survey, const inkmote_stri
   if (reader->tuning.band_percent)
     return inkmote_band_around(capitals, reader->tuning.band_percent);
   inkmote_strip loose =
-      inkmote_band_around(capitals, reader->settings.whole_image ? 150 : LOOSE_PERCENT);
+      inkmote_band_around(capitals, reader->settings.whole_image ? SNUG_PERCENT : LOOSE_PERCENT);
   inkmote_view crop;
   inkmote_location location;
   inkmote_view_of(&survey->view->image, &loose, &crop);
@@ -51,8 +56,9 @@ static inkmote_point way_of(const inkmote_strip *band) {
 static bool is_text(const inkmote_candidate *piece, const inkmote_evidence *evidence) {
   int32_t known = evidence->signs - evidence->unknown;
   if (!known) return false;
-  int32_t doubt = evidence->doubt / evidence->signs;
-  return 4 * min32(piece->score, 64) + 24 * min32(known, 6) - 2 * doubt > 190;
+  int32_t for_it =
+      SCORE_WEIGHT * min32(piece->score, FULL_SCORE) + SIGN_WEIGHT * min32(known, FULL_WORD);
+  return for_it - DOUBT_WEIGHT * evidence->doubt / evidence->signs > LEAST_FOR_TEXT;
 }
 
 static void read_piece(inkmote_survey *survey, inkmote_candidate *piece, inkmote_attempts *line) {
@@ -66,10 +72,10 @@ static void read_piece(inkmote_survey *survey, inkmote_candidate *piece, inkmote
       inkmote_merit(&line->best->evidence) < line->best->evidence.signs * ONE / 4 + ONE / 4;
   if (agreement < PAGE_KNOWN || reads_poorly)
     inkmote_try_upside_down(line, clamp32(agreement / 4, ONE / 4, 2 * ONE));
-  if (abs(piece->light) < 32 || reads_poorly) inkmote_try_other_ink(line);
+  if (abs(piece->light) < SURE_OF_INK || reads_poorly) inkmote_try_other_ink(line);
   if (line->status == INKMOTE_OK && line->best->evidence.signs) {
-    inkmote_try_resized(line, 85);
-    inkmote_try_resized(line, 120);
+    inkmote_try_resized(line, TIGHTER);
+    inkmote_try_resized(line, LOOSER);
   }
 }
 
@@ -101,7 +107,7 @@ static inkmote_status read_pieces(inkmote_survey *survey) {
   sort_by_notes(pieces);
   for (inkmote_candidate *piece = pieces->items; piece < end; piece++) {
     piece->state = DROPPED;
-    if (piece->notes < LEAST_STRENGTH || is_accounted_for(survey, piece)) continue;
+    if (piece->notes < INKMOTE_LEAST_STRENGTH || is_accounted_for(survey, piece)) continue;
     pieces->crowded |= columns_left < 0;
     if (columns_left < 0) continue;
     inkmote_attempts line = {survey->reader, survey->view, NULL, INKMOTE_OK, 0};
@@ -146,7 +152,7 @@ static void drop_losers(inkmote_survey *survey) {
 }
 
 inkmote_status inkmote_start_survey(inkmote_reader *reader, const inkmote_view *view,
-                                    inkmote_survey *survey) {
+                                    int32_t first_level, inkmote_survey *survey) {
   const inkmote_strip *region = &view->region;
   inkmote_point way = way_of(region);
   inkmote_candidates *pieces = &survey->pieces;
@@ -159,7 +165,7 @@ inkmote_status inkmote_start_survey(inkmote_reader *reader, const inkmote_view *
   pieces->capacity =
       LEAST_CANDIDATES + (int32_t)((int64_t)view->width * view->height / PIXELS_A_CANDIDATE);
   pieces->items = inkmote_keep(reader, (size_t)pieces->capacity * sizeof *pieces->items);
-  return pieces->items ? inkmote_find(reader, view, pieces) : INKMOTE_NO_MEMORY;
+  return pieces->items ? inkmote_find(reader, view, first_level, pieces) : INKMOTE_NO_MEMORY;
 }
 
 inkmote_status inkmote_read_survey(inkmote_survey *survey) {

@@ -13,11 +13,9 @@ typedef struct {
   bool mirrored;             /* the view is a mirror's */
 } inkmote_survey;
 
-enum { LEAST_STRENGTH = 20 }; /* of a candidate that is worth reading */
-
 /* The first finds and the second reads. All that they make is kept in the reader's memory. */
 inkmote_status inkmote_start_survey(inkmote_reader *reader, const inkmote_view *view,
-                                    inkmote_survey *survey);
+                                    int32_t first_level, inkmote_survey *survey);
 inkmote_status inkmote_read_survey(inkmote_survey *survey);
 
 static inline inkmote_reading *reading_of(const inkmote_survey *survey,

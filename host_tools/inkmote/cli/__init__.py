@@ -13,8 +13,8 @@ from inkmote.cli.arguments import make_parser
 from inkmote.errors import InkmoteError
 
 OPTIONAL_PACKAGES = (
-    "ai_edge_litert", "cv2", "faker", "flatbuffers", "keras", "matplotlib", "msgspec", "numpy",
-    "tensorflow", "tflite_micro", "wordfreq",
+    "ai_edge_litert", "cv2", "faker", "flatbuffers", "jax", "keras", "matplotlib", "msgspec",
+    "numpy", "tensorflow", "tflite_micro", "wordfreq",
 )  # fmt: skip
 COMMAND_EXTRAS = {"synth": "synth", "train": "train", "quantize": "train", "export": "train"}
 

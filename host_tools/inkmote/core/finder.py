@@ -18,7 +18,7 @@ LEVEL_SCALE = 1.5  # pixels of a picture in one of its first level
 def first_level(grey: Image.Image) -> tuple[bytes, tuple[int, int]]:
     """Its int8 rows, and its width and height."""
     frame = Frame(grey)
-    memory = ffi.new("int32_t[]", lib.inkmote_level_bytes(grey.width) // 4)
+    memory = ffi.new("int32_t[]", lib.inkmote_level_bytes(grey.width, 0) // 4)
     level = ffi.new("inkmote_level *", lib.inkmote_open_level(frame.view, 0, False, memory))
     rows = ffi.new("int8_t[]", level.width * level.height)
     lib.inkmote_level_rows(level, level.height, rows)

@@ -157,7 +157,7 @@ class Runner:
         self._fit(frame, None)
         items = ffi.new("inkmote_candidate[]", most)
         found = ffi.new("inkmote_candidates *", [items, 0, most])
-        check(lib.inkmote_find(self.reader, frame.view, found))
+        check(lib.inkmote_find(self.reader, frame.view, 0, found))
         return [
             (strip_of(lib.inkmote_capitals_of(items + index)), items[index].light > 0)
             for index in range(found.count)

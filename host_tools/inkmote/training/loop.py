@@ -141,9 +141,9 @@ class Trainer:
     ) -> float:
         """Train for what is left of the budget, keeping the best weights. Returns their CER."""
         progress, self._training = self.progress, training
-        best = (
-            self.error_rate(load_arrays(self._best), validation) if self._best.exists() else np.inf
-        )
+        # A later stage has its own aims, which the validation may hardly show.
+        competes = self._best.exists() and not (progress.stage and progress.spent == 0)
+        best = self.error_rate(load_arrays(self._best), validation) if competes else np.inf
         checks = 30 if self._training.schedule == "plateau" else 10
         interval = min(progress.budget / checks, SECONDS_BETWEEN_CHECKS)
         counter = itertools.count(1)
