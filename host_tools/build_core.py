@@ -15,6 +15,7 @@ HEADERS = [
             "decode/decode", "decode/pattern",
             "network/cells", "network/model", "network/image", "network/engine",
             "network/stream", "find/level", "find/candidates", "page/page", "self_test",
+            "inkmote_fields", "fields/fields",
         )
     ),
     Path("firmware/app/protocol.h"),

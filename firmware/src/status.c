@@ -38,6 +38,10 @@ const char *inkmote_explain(inkmote_status status) {
     case INKMOTE_PATTERN_TOO_LARGE:
       return "the pattern has more than 64 characters with its counts written out, 40 different "
              "ones or 8 nested groups; use + in place of a large count";
+    case INKMOTE_PLAIN_REFERENCE:
+      return "the reference picture has too little detail to follow; take it in better light";
+    case INKMOTE_OTHER_SIZE:
+      return "the frame is not of the reference picture's size; take both with the same settings";
   }
   return "unknown status";
 }

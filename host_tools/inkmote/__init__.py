@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from inkmote.device.flash import flash
     from inkmote.device.info import info
     from inkmote.drawing import draw
+    from inkmote.fields.watcher import Watcher
     from inkmote.model.export import export
     from inkmote.quantization.command import quantize
     from inkmote.quantization.whole_line import export_whole_line
@@ -22,9 +23,9 @@ if TYPE_CHECKING:
     from inkmote.training.command import train
 
 __all__ = [
-    "DeviceError", "InkmoteError", "Page", "Reader", "Reading", "bench", "draw", "evaluate",
-    "export", "export_whole_line", "flash", "info", "quantize", "synthesize", "train",
-    "write_report",
+    "DeviceError", "InkmoteError", "Page", "Reader", "Reading", "Watcher", "bench", "draw",
+    "evaluate", "export", "export_whole_line", "flash", "info", "quantize",
+    "synthesize", "train", "write_report",
 ]  # fmt: skip
 
 # Loaded on first use: reading must not wait for TensorFlow, or need it installed.
@@ -32,6 +33,7 @@ _HOMES = {
     "Page": "core.page",
     "Reader": "reader",
     "Reading": "core.decoding",
+    "Watcher": "fields.watcher",
     "bench": "scoring.bench",
     "draw": "drawing",
     "evaluate": "scoring.evaluate",

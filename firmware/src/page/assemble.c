@@ -7,24 +7,21 @@
 
 enum { BOX_PERCENT = 160 }; /* of the capitals: with accents and descenders */
 
-static inkmote_point whole_pixels(inkmote_point point) {
-  return (inkmote_point){(point.x + PIXEL / 2) >> 8, (point.y + PIXEL / 2) >> 8};
-}
-
 static void set_box(inkmote_line *line, const inkmote_strip *outline, const inkmote_image *image) {
   inkmote_point low = {image->width - 1, image->height - 1}, high = {1, 1};
   for (int32_t index = 0; index < 6; index++) {
-    inkmote_point at = whole_pixels(index < 3 ? outline->top[index] : outline->bottom[index - 3]);
+    inkmote_point at =
+        whole_pixels_of(index < 3 ? outline->top[index] : outline->bottom[index - 3]);
     low = (inkmote_point){clamp32(at.x, 0, low.x), clamp32(at.y, 0, low.y)};
     high =
         (inkmote_point){clamp32(at.x, high.x, image->width), clamp32(at.y, high.y, image->height)};
   }
   line->x = low.x, line->width = max32(high.x - low.x, 1);
   line->y = low.y, line->height = max32(high.y - low.y, 1);
-  line->corners[0] = whole_pixels(outline->top[START]);
-  line->corners[1] = whole_pixels(outline->top[END]);
-  line->corners[2] = whole_pixels(outline->bottom[END]);
-  line->corners[3] = whole_pixels(outline->bottom[START]);
+  line->corners[0] = whole_pixels_of(outline->top[START]);
+  line->corners[1] = whole_pixels_of(outline->top[END]);
+  line->corners[2] = whole_pixels_of(outline->bottom[END]);
+  line->corners[3] = whole_pixels_of(outline->bottom[START]);
 }
 
 /* From the start of one strip to the end of another. */

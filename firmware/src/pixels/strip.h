@@ -27,6 +27,10 @@ static inline int64_t dot(inkmote_point a, inkmote_point b) {
 static inline inkmote_point turned(inkmote_point a) { return (inkmote_point){-a.y, a.x}; }
 static inline int32_t length_of(inkmote_point a) { return square_root((uint64_t)dot(a, a)); }
 
+static inline inkmote_point whole_pixels_of(inkmote_point a) {
+  return (inkmote_point){(a.x + PIXEL / 2) >> 8, (a.y + PIXEL / 2) >> 8};
+}
+
 /* How far `a` reaches along a direction of length WHOLE. */
 static inline int32_t along(inkmote_point a, inkmote_point direction) {
   return (int32_t)(dot(a, direction) >> 16);

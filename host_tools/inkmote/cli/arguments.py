@@ -115,6 +115,21 @@ def make_parser() -> argparse.ArgumentParser:
     )
     read.add_argument("--save-prepared", metavar="DIR", help="save exactly what the model saw")
 
+    watch = command("watch", "give each field's value, or the reason for none, picture by picture")
+    watch.add_argument("fields", metavar="FIELDS", help="a TOML file that names what to read")
+    watch.add_argument(
+        "images", metavar="IMAGE", nargs="+", help="in order; or a folder, as it fills"
+    )
+    watch.add_argument("--once", action="store_true", help="do not wait for the folder to fill")
+    watch.add_argument("--state", metavar="FILE", help="remember the last good values here")
+    watch.add_argument(
+        "--interval",
+        metavar="SECONDS",
+        type=float,
+        help="between pictures (default: from their EXIF, names or file times)",
+    )
+    _add_device(watch, required=False)
+
     synth = command("synth", "render labelled lines, or scenes for a finder")
     synth.add_argument("recipe", metavar="RECIPE", help=RECIPE_HELP)
     synth.add_argument("--out", metavar="DIR", required=True, help="a new or empty folder")
@@ -171,7 +186,8 @@ def make_parser() -> argparse.ArgumentParser:
     _add_corpus(quantize)
 
     export = command("export", "write a model as a C array, ready to use as a library")
-    export.add_argument("model", metavar="MODEL", help=MODEL_HELP)
+    export.add_argument("model", metavar="MODEL", nargs="?", help=MODEL_HELP)
+    export.add_argument("--fields", metavar="FIELDS", help="also write this fields file as C")
     export.add_argument("--out", metavar="DIR", required=True)
     export.add_argument("--force", action="store_true", help="replace files that differ")
     export.add_argument(

@@ -9,7 +9,7 @@ from typing import Any
 import inkmote
 from inkmote.cli import summaries
 from inkmote.cli.reading import open_reader, read_files
-from inkmote.defaults import SHIPPED_PREFIX
+from inkmote.defaults import DEFAULT_MODEL, SHIPPED_PREFIX
 
 
 def _show(
@@ -20,6 +20,12 @@ def _show(
 
 def run_read(args: Namespace) -> bool:
     return read_files(args, lambda result, text: _show(args, result, lambda _: text))
+
+
+def run_watch(args: Namespace) -> bool:
+    from inkmote.cli.watching import watch
+
+    return watch(args)
 
 
 def run_synth(args: Namespace) -> bool:
@@ -73,10 +79,12 @@ def run_quantize(args: Namespace) -> bool:
 
 def run_export(args: Namespace) -> bool:
     if args.whole_line is None:
-        files = inkmote.export(args.model, out=args.out, force=args.force)
+        files = inkmote.export(args.model, out=args.out, force=args.force, fields=args.fields)
+    elif args.fields:
+        raise inkmote.InkmoteError("a whole-line file has no fields; give one of the two options")
     else:
         files = inkmote.export_whole_line(
-            args.model,
+            args.model or DEFAULT_MODEL,
             out=args.out,
             width=args.whole_line,
             calibration=args.calibration,

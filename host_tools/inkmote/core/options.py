@@ -20,6 +20,10 @@ class Options(NamedTuple):
     def matches(self) -> bool:
         return self.pattern is not None or self.check is not None
 
+    @property
+    def check_number(self) -> int:
+        return CHECKS.index(self.check)
+
     def allowed_text(self, alphabet: str) -> bytes:
         allow = unicodedata.normalize("NFC", self.allow or "")
         if unknown := "".join(sorted(set(allow) - set(alphabet))):
@@ -45,7 +49,7 @@ class Options(NamedTuple):
             )
         pattern = ffi.new("inkmote_pattern *")
         expression = ffi.NULL if self.pattern is None else self.expression
-        if status := lib.inkmote_compile_pattern(pattern, expression, CHECKS.index(self.check)):
+        if status := lib.inkmote_compile_pattern(pattern, expression, self.check_number):
             at = len(self.expression[: pattern.parsed_bytes].decode(errors="ignore")) + 1
             raise InkmoteError(f"'{self.pattern}', near character {at}: {explain(status)}")
         return pattern

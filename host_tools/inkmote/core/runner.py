@@ -91,7 +91,17 @@ class Runner:
         return int(self.reader.peak_bytes - self._least_bytes)
 
     @contextlib.contextmanager
-    def _reading(self, logits: list[bytes] | None, lines: LineReader | None) -> Iterator[None]:
+    def reading(
+        self,
+        frame: Frame | None,
+        corners: Corners | None = None,
+        *,
+        logits: list[bytes] | None = None,
+        lines: LineReader | None = None,
+    ) -> Iterator[Any]:
+        """Gives the inkmote_reader, with room for the frame. `lines` reads in the engine's place."""
+        if frame:
+            self._fit(frame, corners)
         handle, delegation = ffi.new_handle(logits), _Delegation(lines) if lines else None
         observer = ffi.new("inkmote_observer *", [ffi.NULL, lib.collect_logits, handle])
         lib.inkmote_observe(self.reader, ffi.NULL if logits is None else observer)
@@ -99,7 +109,7 @@ class Runner:
         self.reader.delegate_context = delegation.handle if delegation else ffi.NULL
         self.reader.peak_bytes = self._least_bytes
         try:
-            yield
+            yield self.reader
         finally:
             self.reader.observer = self.reader.delegate = ffi.NULL
             if delegation and delegation.failure:
@@ -108,7 +118,7 @@ class Runner:
     def read(self, line: Prepared, logits: list[bytes] | None = None) -> Reading:
         """Given a list, appends each window's logits to it, from its last frame to its first."""
         result, columns = ffi.new("inkmote_result *"), ffi.from_buffer("int8_t[]", line.columns)
-        with self._reading(logits, None):
+        with self.reading(None, logits=logits):
             check(lib.inkmote_begin(self.reader, placement_of(line)))
             check(lib.inkmote_feed(self.reader, columns, line.width))
             check(lib.inkmote_finish(self.reader, result))
@@ -140,10 +150,9 @@ class Runner:
         logits: list[bytes] | None = None,
         lines: LineReader | None = None,
     ) -> Found:
-        """A crop with several lines is read as a page. `lines` reads in the engine's place."""
-        self._fit(frame, corners)
+        """A crop with several lines is read as a page."""
         region = ffi.new("inkmote_point[4]", list(corners)) if corners else ffi.NULL
-        with self._reading(logits, lines):
+        with self.reading(frame, corners, logits=logits, lines=lines):
             found = None if as_page else self._read_crop(frame, region)
             if not found:
                 page = ffi.new("inkmote_page *")

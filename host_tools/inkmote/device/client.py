@@ -12,7 +12,7 @@ from inkmote.core.decoding import (
     total_cost,
 )
 from inkmote.core.image import ModelImage
-from inkmote.core.options import CHECKS, Options
+from inkmote.core.options import Options
 from inkmote.core.page import Box, Corners, Found, Page, PageLine, corners_of
 from inkmote.core.prepare import Frame, Prepared, explain
 from inkmote.core.runner import Runner
@@ -44,8 +44,6 @@ class LostTrack(Exception):
 class Client:
     def __init__(self, link: Link, image: ModelImage, options: Options | None = None) -> None:
         self._link, self._image, self._options = link, image, options or Options()
-        self._allow = self._options.allowed_text(image.alphabet) + b"\0"
-        self._pattern = (self._options.expression + b"\0") * self._options.matches
         self.greeting = self._greet()
 
     def _unpack(self, ctype: str, payload: bytes) -> Any:
@@ -100,16 +98,24 @@ class Client:
             raise LostTrack
         return reply.payload if reply.status == lib.LINK_OK else None
 
-    def _run(self, fields: dict[str, Any], data: bytes, macs: int) -> tuple[Reading, Any] | None:
+    def _run(
+        self, fields: dict[str, Any], data: bytes, macs: int, options: Options
+    ) -> tuple[Reading, Any] | None:
         """Has the device read it. Also returns its link_result. None if it has no room."""
-        shared = {"model_checksum": self._image.checksum, "allow_bytes": len(self._allow)}
-        shared |= {"pattern_bytes": len(self._pattern), "check": CHECKS.index(self._options.check)}
-        begin = ffi.new("link_begin *", fields | shared | {"ink": self._options.ink})
+        allow = options.allowed_text(self._image.alphabet) + b"\0"
+        pattern = (options.expression + b"\0") * options.matches
+        sizes = {"allow_bytes": len(allow), "pattern_bytes": len(pattern)}
+        chosen = {
+            "model_checksum": self._image.checksum,
+            "check": options.check_number,
+            "ink": options.ink,
+        }
+        begin = ffi.new("link_begin *", fields | sizes | chosen)
         if self._ask(lib.LINK_BEGIN, ffi.buffer(begin)[:]) is None:
             return None
         a_window = self._image.frame_macs * lib.INKMOTE_WINDOW_FRAMES  # which any chunk may fill
         streams = begin.task == lib.LINK_COLUMNS
-        for chunk in data_chunks(self._allow + self._pattern + data):
+        for chunk in data_chunks(allow + pattern + data):
             self._ask(lib.LINK_DATA, chunk, min(a_window, macs) * streams)
         if (reply := self._ask(lib.LINK_READ, b"", macs)) is None:
             return None
@@ -148,9 +154,14 @@ class Client:
             "resetting; check its power supply"
         )
 
-    def read(self, line: Prepared, logits_checksum: int = 0) -> Reading:
+    def read(
+        self, line: Prepared, logits_checksum: int = 0, options: Options | None = None
+    ) -> Reading:
         fields = {"placement": placement_of(line)[0], "logits_checksum": logits_checksum}
-        done = self._persist(lambda: self._run(fields, line.columns, self._image.macs(line.width)))
+        macs = self._image.macs(line.width)
+        done = self._persist(
+            lambda: self._run(fields, line.columns, macs, options or self._options)
+        )
         if not done:
             raise DeviceError(f"{self._link.name}: no room for a line; allow fewer characters")
         return done[0]
@@ -187,7 +198,7 @@ class Client:
         }
 
         def transfer() -> Found | None:
-            if not (done := self._run(fields, frame.pixels, macs)):
+            if not (done := self._run(fields, frame.pixels, macs, self._options)):
                 return None
             reading, result = done
             if result.line_count < 0:

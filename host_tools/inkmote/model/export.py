@@ -39,6 +39,22 @@ def write_unless_taken(out: Path, files: dict[str, bytes], force: bool) -> list[
     return [out / name for name in files]
 
 
-def export(model: PathLike = DEFAULT_MODEL, *, out: PathLike, force: bool = False) -> list[Path]:
-    """Write the model image as a C array with its header, and as a binary. Returns the files."""
-    return write_unless_taken(Path(out), library_files(load_image(model)), force)
+def export(
+    model: PathLike | None = None,
+    *,
+    out: PathLike,
+    force: bool = False,
+    fields: PathLike | None = None,
+) -> list[Path]:
+    """Write the model image as a C array with its header, and as a binary. A fields file is written
+    as C too, and names the model unless that is given. Returns the files."""
+    if fields is None:
+        return write_unless_taken(
+            Path(out), library_files(load_image(model or DEFAULT_MODEL)), force
+        )
+    from inkmote.fields.export import field_sources
+    from inkmote.fields.file import load_fields
+
+    file = load_fields(fields)
+    image = load_image(model or file.model)
+    return write_unless_taken(Path(out), library_files(image) | field_sources(file, image), force)

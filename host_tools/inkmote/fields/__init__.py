@@ -1,0 +1,1 @@
+"""Values that can be trusted: the fields file, and watching a camera by it."""
