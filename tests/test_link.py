@@ -65,11 +65,11 @@ def test_another_protocol_version(port):
     def newer(rng, frame):
         hello = decode_frame(frame.rstrip(b"\0"))
         return (
-            encode_frame(hello._replace(payload=WORD.pack(2) + b"new fields")) if hello else frame
+            encode_frame(hello._replace(payload=WORD.pack(3) + b"new fields")) if hello else frame
         )
 
     port.plan = dict.fromkeys(range(1, 200), ("reply", newer))
-    with pytest.raises(inkmote.DeviceError, match="speaks protocol 2 and this inkmote 1"):
+    with pytest.raises(inkmote.DeviceError, match="speaks protocol 3 and this inkmote 2"):
         inkmote.Reader(port=port)
 
 

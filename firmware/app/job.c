@@ -12,9 +12,9 @@ static bool is_sound(const link_begin *request) {
          request->allow_bytes <= MOST_ALLOW_BYTES && request->pattern_bytes <= LINK_PATTERN_BYTES;
 }
 
-int job_begin(job *self, const job_setup *setup, const link_begin *request) {
+int job_begin(job *self, const inkmote_reader *fresh, const port_board *board,
+              const link_begin *request) {
   if (!is_sound(request)) return LINK_MALFORMED;
-  const port_board *board = setup->board;
   bool streams = request->task == LINK_COLUMNS;
   uint64_t stored = request->allow_bytes + request->pattern_bytes, room = board->memory_bytes;
   if (!streams)
@@ -23,8 +23,9 @@ int job_begin(job *self, const job_setup *setup, const link_begin *request) {
   if (request->task == LINK_CROP) room -= room / 4;
   uint64_t pattern_at = stored + (-((uintptr_t)board->memory + stored) & 7);
   uint64_t taken = request->pattern_bytes ? pattern_at + sizeof(inkmote_pattern) : stored;
-  if (taken + setup->least_bytes + request->extra_bytes > room) return LINK_NO_ROOM;
+  if (taken + inkmote_describe(fresh).peak_bytes + request->extra_bytes > room) return LINK_NO_ROOM;
   *self = (job){.request = *request,
+                .reader = *fresh,
                 .memory = board->memory,
                 .stored_bytes = (uint32_t)stored,
                 .pattern = (inkmote_pattern *)(void *)(board->memory + pattern_at),
@@ -32,8 +33,7 @@ int job_begin(job *self, const job_setup *setup, const link_begin *request) {
                 .reader_bytes = board->memory_bytes - (size_t)taken,
                 .expected = (uint32_t)stored};
   inkmote_reader *reader = &self->reader;
-  inkmote_status status = inkmote_init(reader, setup->model_image, setup->model_bytes,
-                                       setup->engine, board->memory + taken, self->reader_bytes);
+  inkmote_status status = inkmote_use_memory(reader, board->memory + taken, self->reader_bytes);
   if (status == INKMOTE_OK) status = inkmote_expect_ink(reader, (inkmote_ink)request->ink);
   stopwatch_reset(&self->watch, request->logits_checksum);
   inkmote_observe(reader, &self->watch.observer);

@@ -7,14 +7,6 @@
 #include "protocol.h"
 #include "stopwatch.h"
 
-typedef struct {
-  const port_board *board;
-  const void *model_image;
-  size_t model_bytes;
-  const inkmote_engine *engine;
-  size_t least_bytes; /* of a reader's memory */
-} job_setup;
-
 /* The board's memory holds what the host sends, and the reader has the rest. */
 typedef struct {
   link_begin request;
@@ -33,7 +25,8 @@ typedef struct {
   uint32_t result_bytes; /* the characters, then the text, which follows them in memory */
 } job;
 
-int job_begin(job *self, const job_setup *setup, const link_begin *request);
+int job_begin(job *self, const inkmote_reader *fresh, const port_board *board,
+              const link_begin *request);
 int job_take_runs(job *self, uint32_t offset, const uint8_t *runs, const uint8_t *end);
 int job_read(job *self, link_result *result);
 

@@ -4,14 +4,11 @@
 
 void server_init(server *self, const port_board *board, const void *model_image, size_t model_bytes,
                  const inkmote_engine *engine) {
-  *self = (server){.setup = {board, model_image, model_bytes, engine, 0}};
-  inkmote_reader *reader = &self->job.reader;
-  self->self_test =
-      inkmote_init(reader, model_image, model_bytes, engine, board->memory, board->memory_bytes);
-  self->facts = inkmote_describe(reader);
-  self->setup.least_bytes = self->facts.peak_bytes;
-  self->max_columns = inkmote_max_columns(reader);
-  if (self->self_test == INKMOTE_OK) self->self_test = inkmote_self_test(reader);
+  *self = (server){.board = board};
+  self->self_test = inkmote_init(&self->reader, model_image, model_bytes, engine, board->memory,
+                                 board->memory_bytes);
+  if (self->self_test == INKMOTE_OK) self->self_test = inkmote_self_test(&self->reader);
+  inkmote_use_memory(&self->reader, board->memory, board->memory_bytes);
 }
 
 static int answer(server *self, const void *payload, size_t bytes) {
@@ -21,18 +18,19 @@ static int answer(server *self, const void *payload, size_t bytes) {
 }
 
 static int greet(server *self) {
-  const port_board *board = self->setup.board;
+  const port_board *board = self->board;
+  inkmote_facts facts = inkmote_describe(&self->reader);
   link_hello hello = {
       .version = LINK_VERSION,
-      .model_checksum = self->facts.checksum,
+      .model_checksum = facts.checksum,
       .self_test = self->self_test,
-      .max_columns = self->max_columns,
+      .max_columns = inkmote_max_columns(&self->reader),
       .flash_bytes = board->flash_bytes,
       .counts_instructions = board->counts_instructions,
       .clock_hz = board->clock_hz,
   };
   strncpy(hello.board, board->name, LINK_NAME - 1);
-  strncpy(hello.engine, self->facts.engine, LINK_NAME - 1);
+  strncpy(hello.engine, facts.engine, LINK_NAME - 1);
   return answer(self, &hello, sizeof hello);
 }
 
@@ -42,8 +40,8 @@ static int begin(server *self, const link_message *request) {
   if (request->payload_bytes != sizeof wanted) return LINK_MALFORMED;
   memcpy(&wanted, request->payload, sizeof wanted);
   if (self->self_test != INKMOTE_OK) return self->self_test;
-  if (wanted.model_checksum != self->facts.checksum) return LINK_OTHER_MODEL;
-  return job_begin(&self->job, &self->setup, &wanted);
+  if (wanted.model_checksum != inkmote_describe(&self->reader).checksum) return LINK_OTHER_MODEL;
+  return job_begin(&self->job, &self->reader, self->board, &wanted);
 }
 
 static int read_text(server *self) {

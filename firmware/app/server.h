@@ -6,9 +6,8 @@
 #include "job.h"
 
 typedef struct {
-  job_setup setup;
-  inkmote_facts facts;
-  int32_t max_columns;
+  const port_board *board;
+  inkmote_reader reader; /* has read nothing; each job takes a copy */
   inkmote_status self_test;
   frame_parser parser;
   link_message reply;

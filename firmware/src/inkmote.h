@@ -26,6 +26,10 @@ extern const inkmote_engine inkmote_native;
 inkmote_status inkmote_init(inkmote_reader *reader, const void *model_image, size_t model_bytes,
                             const inkmote_engine *engine, void *memory, size_t memory_bytes);
 
+/* Gives the reader another memory, without checking the model again. Its settings stay, and what
+ * inkmote_describe() counts starts afresh. One that is too small is refused. */
+inkmote_status inkmote_use_memory(inkmote_reader *reader, void *memory, size_t memory_bytes);
+
 /* Bytes of memory that lines of up to `columns` need; 0 if the model image is damaged. A line
  * takes about 12 columns a character at a model height of 32. */
 size_t inkmote_memory_bytes(const void *model_image, size_t model_bytes,

@@ -152,7 +152,7 @@ typedef struct {
   const char *engine;
   uint32_t checksum; /* the model image's identity */
   int32_t height;    /* of a prepared column */
-  uint64_t macs;     /* the networks' nominal multiply-accumulates since inkmote_init() */
+  uint64_t macs;     /* the networks' nominal multiply-accumulates so far */
   size_t peak_bytes; /* the least memory with which all reads so far would have been the same */
 } inkmote_facts;
 

@@ -25,13 +25,18 @@ size_t inkmote_memory_bytes(const void *model_image, size_t model_bytes,
   return inkmote_bytes_for(&reader, clamp32(columns, 0, INKMOTE_MAX_COLUMNS));
 }
 
+inkmote_status inkmote_use_memory(inkmote_reader *reader, void *memory, size_t bytes) {
+  if (!reader->model) return INKMOTE_BAD_MODEL;
+  if (!memory || bytes < inkmote_bytes_for(reader, 0)) return INKMOTE_NO_MEMORY;
+  reader->macs = 0;
+  return inkmote_divide_memory(reader, memory, bytes);
+}
+
 inkmote_status inkmote_init(inkmote_reader *reader, const void *model_image, size_t model_bytes,
                             const inkmote_engine *engine, void *memory, size_t bytes) {
-  inkmote_reader ready;
-  *reader = (inkmote_reader){.columns_due = -1};
-  inkmote_status status = open_reader(model_image, model_bytes, engine, &ready);
-  if (status == INKMOTE_OK) status = inkmote_divide_memory(&ready, memory, bytes);
-  if (status == INKMOTE_OK) *reader = ready;
+  inkmote_status status = open_reader(model_image, model_bytes, engine, reader);
+  if (status == INKMOTE_OK) status = inkmote_use_memory(reader, memory, bytes);
+  if (status != INKMOTE_OK) *reader = (inkmote_reader){.columns_due = -1};
   return status;
 }
 

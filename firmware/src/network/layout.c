@@ -133,7 +133,6 @@ void *inkmote_keep(inkmote_reader *reader, size_t bytes) {
 
 inkmote_status inkmote_divide_memory(inkmote_reader *reader, void *memory, size_t bytes) {
   reader->peak_bytes = inkmote_bytes_for(reader, 0);
-  if (!memory || bytes < reader->peak_bytes) return INKMOTE_NO_MEMORY;
   int8_t *start = (int8_t *)memory + (-(uintptr_t)memory & 15) + TAG_BYTES;
   reader->engine_memory = start;
   reader->work = start + engine_bytes(reader, reader->model);

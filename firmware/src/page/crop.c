@@ -9,6 +9,7 @@
 enum { ONE = 256 };
 enum { UPRIGHT_FAVOUR = ONE * 3 / 4 };        /* people crop text the right way up */
 enum { PHOTO_PIXELS = 120, PHOTO_SHAPE = 3 }; /* a higher, squarer image may hide small lines */
+enum { SMALL_PRINT = 45 }; /* percent of the main line; as on a plate, it counts only if sure */
 enum { LEVELS_TO_START_AT = 3 };
 enum { SLIVER = 22 }; /* percent of the capitals that the edge may cut */
 
@@ -38,11 +39,12 @@ static void drop_scraps(inkmote_survey *survey) {
     int32_t merit = inkmote_merit(&reading_of(survey, pieces->items + index)->evidence);
     if (merit > most && !is_cut_off(survey, pieces->items + index)) most = merit, best = index;
   }
+  int32_t small = pieces->count ? scaled(pieces->items[best].height, SMALL_PRINT, 100) : 0;
   for (int32_t index = 0; index < pieces->count; index++) {
     const inkmote_candidate *piece = pieces->items + index;
-    if (!is_cut_off(survey, piece) &&
-        (index == best || is_legible(&reading_of(survey, piece)->evidence)))
-      pieces->items[kept++] = *piece;
+    const inkmote_evidence *evidence = &reading_of(survey, piece)->evidence;
+    bool reads = piece->height < small ? inkmote_is_sure(evidence) : is_legible(evidence);
+    if (!is_cut_off(survey, piece) && (index == best || reads)) pieces->items[kept++] = *piece;
   }
   pieces->count = kept;
 }
