@@ -9,10 +9,11 @@ from sized_lines import line_of
 @pytest.mark.parametrize(
     ("model", "board", "columns", "instructions", "ram", "flash"),
     [
-        ("latin", "stm32f405", 160, 12_600_000, 25_900, 209_000),
-        ("latin", "stm32f405", 1400, 99_200_000, 83_400, 209_000),
-        ("latin", "rv32imc", 1400, 251_500_000, 83_400, 212_500),
-        ("ajami", "stm32f405", 400, 104_300_000, 65_600, 343_000),
+        ("latin", "stm32f405", 160, 12_150_000, 25_900, 294_000),
+        ("latin", "stm32f405", 1000, 65_900_000, 80_000, 294_000),
+        ("latin", "cortex_m4", 1400, 94_800_000, 106_500, 294_000),
+        ("latin", "rv32imc", 1400, 241_800_000, 106_500, 303_000),
+        ("ajami", "stm32f405", 400, 97_500_000, 81_400, 415_500),
     ],
 )
 def test_a_line_stays_within_its_budgets(model, board, columns, instructions, ram, flash):

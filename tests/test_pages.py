@@ -12,6 +12,7 @@ from inkmote.core.engines import NATIVE
 from inkmote.core.prepare import Frame
 from inkmote.core.runner import Runner
 from inkmote.lines.metrics import score
+from inkmote.model.folder import load_image
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import installed_families
 from inkmote.synth.language import Language
@@ -123,11 +124,12 @@ def test_plain_read_drops_no_line(reader, count, size):
     [["Unit 7", "42 Dock Street", "Hull"], ["Serial number 88231", "12"], ["A7", "Loading bay"]],
 )
 @pytest.mark.parametrize("pitch", [30, 44])
-def test_plain_read_drops_no_line_of_a_tight_crop(reader, latin, lines, pitch):
+@pytest.mark.parametrize("model", ["latin", "kabyle"])
+def test_plain_read_drops_no_line_of_a_tight_crop(model, lines, pitch):
     image = label(lines, 26, pitch, (400, 240))
     image = image.crop(image.point(lambda grey: grey < 128).getbbox())
-    assert reader.read(image).text.splitlines() == lines
-    runner, frame, result = Runner(latin), Frame(image), ffi.new("inkmote_result *")
+    assert inkmote.Reader(model).read(image).text.splitlines() == lines
+    runner, frame, result = Runner(load_image(model)), Frame(image), ffi.new("inkmote_result *")
     assert lib.inkmote_read(runner.reader, frame.image, result) == lib.INKMOTE_SEVERAL_LINES
 
 
@@ -170,8 +172,8 @@ def test_a_caption_beside_a_plot_is_kept(reader):
 
 
 def test_a_frame_with_too_much_says_so(reader):
-    image, word = Image.new("L", (320, 240), 255), draw("47", 13, margin=0)
-    for x, y in itertools.product(range(3, 310, 42), range(3, 230, 17)):
+    image, word = Image.new("L", (640, 480), 255), draw("478", 16, margin=0)
+    for x, y in itertools.product(range(3, 600, 66), range(3, 460, 24)):
         image.paste(word, (x, y))
     page = reader.read_page(image)
     assert page.crowded

@@ -118,6 +118,6 @@ def test_a_drawing_shows_the_boxes_and_replaces_only_a_drawing(panel, tmp_path):
 
 @pytest.mark.parametrize("options", [{}, {"engine": "tflm"}, {"emulate": "stm32f405"}])
 def test_threads_may_share_a_reader(options):
-    texts = [f"order {number * 7919}" for number in range(20 if options else 200)]
+    texts = [f"order {number * 7919}" for number in range(1, 21 if options else 201)]
     with inkmote.Reader(**options) as reader, ThreadPoolExecutor(4) as pool:
         assert [reading.text for reading in pool.map(reader.read, map(draw, texts))] == texts

@@ -48,7 +48,7 @@ uint16_t inkmote_both(uint32_t chance, uint32_t other) {
 
 uint16_t inkmote_calibrate(const inkmote_tuning *tuning, uint16_t chance) {
   const int32_t *knots = tuning->calibration, last = INKMOTE_KNOTS - 1;
-  if (!knots[last]) return chance;
+  if (!knots[last] || !chance) return chance;
   int32_t knot = 0, from = 0, span = 32768;
   for (; knot < last - 1 && chance >= from + span; knot++) {
     from += span;

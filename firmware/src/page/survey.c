@@ -13,6 +13,7 @@ enum { PIXELS_A_COLUMN = 2 };   /* of the reader's work; a page of the smallest 
 enum { COVERED = 192 };         /* of a candidate that a sure reading has already accounted for */
 enum { CLASHES = 96 };          /* of either of two pieces that cannot both be text */
 enum { LOOSE_PERCENT = 240 };   /* of the capitals: a crop for a model that finds its own band */
+enum { LEVEL_WITHIN = 10 };     /* a crop whose ends stray by this part of its height is level */
 enum { SNUG_PERCENT = 150 };    /* for one that takes its crop as it is */
 enum { PAGE_KNOWN = 12 * ONE }; /* the evidence at which a page's way is taken as known */
 
@@ -25,12 +26,32 @@ inkmote_strip inkmote_capitals_in(const inkmote_survey *survey, const inkmote_ca
   return capitals;
 }
 
+/* A line that is as level as the finder can tell is cut as a person crops it: on whole pixels, and
+ * within the image, beyond whose edge its ink would be smeared. */
+static inkmote_strip squared_if_level(const inkmote_strip *crop, const inkmote_image *image) {
+  inkmote_point start = crop->top[START], middle = crop->top[MIDDLE], end = crop->top[END];
+  int32_t tilt = max32(abs(start.y - middle.y), abs(end.y - middle.y));
+  int32_t left = max32(start.x / PIXEL, 0), right = min32(end.x / PIXEL + 1, image->width);
+  int32_t top = max32(middle.y / PIXEL, 0);
+  int32_t bottom = min32(crop->bottom[MIDDLE].y / PIXEL + 1, image->height);
+  if (tilt > inkmote_strip_height(crop) / LEVEL_WITHIN || left >= right || top >= bottom)
+    return *crop;
+  inkmote_strip square = inkmote_upright_strip(right - left, bottom - top);
+  inkmote_point corner = {left * PIXEL, top * PIXEL};
+  for (int32_t station = START; station <= END; station++) {
+    square.top[station] = plus(square.top[station], corner);
+    square.bottom[station] = plus(square.bottom[station], corner);
+  }
+  return square;
+}
+
 static inkmote_strip first_band(const inkmote_survey *survey, const inkmote_strip *capitals) {
   const inkmote_reader *reader = survey->reader;
   if (reader->tuning.band_percent)
     return inkmote_band_around(capitals, reader->tuning.band_percent);
   inkmote_strip loose =
       inkmote_band_around(capitals, reader->settings.whole_image ? SNUG_PERCENT : LOOSE_PERCENT);
+  loose = squared_if_level(&loose, &survey->view->image);
   inkmote_view crop;
   inkmote_location location;
   inkmote_view_of(&survey->view->image, &loose, &crop);

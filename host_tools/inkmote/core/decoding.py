@@ -49,11 +49,7 @@ class Reading(NamedTuple):
     logits_checksum: int | None = None  # CRC-32 of the int8 logits, last frame first
     cost: Cost | None = None
     matched: bool = False  # with a pattern
-    evidence: tuple[int, ...] = (
-        0,
-        0,
-        0,
-    )  # an inkmote_evidence, by which the core compares readings
+    evidence: tuple[int, ...] = (0, 0, 0)  # an inkmote_evidence, for comparing readings
 
 
 def _chance(confidence: int) -> float:

@@ -99,7 +99,7 @@ class Runner:
         logits: list[bytes] | None = None,
         lines: LineReader | None = None,
     ) -> Iterator[Any]:
-        """Gives the inkmote_reader, with room for the frame. `lines` reads in the engine's place."""
+        """Gives the inkmote_reader, with room for the frame. `lines` stands in for the engine."""
         if frame:
             self._fit(frame, corners)
         handle, delegation = ffi.new_handle(logits), _Delegation(lines) if lines else None

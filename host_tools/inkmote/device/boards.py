@@ -13,7 +13,7 @@ ST_LINK, SILICON_LABS, WCH, FTDI, ESPRESSIF = 0x0483, 0x10C4, 0x1A86, 0x0403, 0x
 SERIAL_ADAPTERS = (SILICON_LABS, WCH, FTDI)
 NATIVE_USB = (ESPRESSIF, *SERIAL_ADAPTERS)
 # What a firmware takes beside the model, at most. The figures with an SDK are allowances.
-BARE_CODE, SDK_CODE, TFLM_CODE = 36 * KB, 220 * KB, 160 * KB
+BARE_CODE, SDK_CODE, TFLM_CODE = 76 * KB, 260 * KB, 160 * KB
 
 
 class Tool(NamedTuple):
@@ -54,7 +54,7 @@ BOARDS = {
             uploader=Tool("st-flash", "stlink-tools"),
         ),
         Board(
-            "cortex_m4", 384 * KB, 376 * KB, BARE_CODE,
+            "cortex_m4", 448 * KB, 312 * KB, BARE_CODE,
             compiler=ARM_GCC,
             emulator=ARM_QEMU,
             machine=("-M", "ast1030-evb"),

@@ -102,13 +102,11 @@ def _check_keys(table: object, kinds: dict[str, tuple[type, ...]]) -> dict[str, 
 
 
 def millionths(number: object, name: str) -> int:
-    if (
-        not isinstance(number, NUMBER)
-        or not Decimal(number).is_finite()
-        or abs(number) > LARGEST_NUMBER
+    if not isinstance(number, NUMBER) or not (
+        (exact := Decimal(number)).is_finite() and abs(exact) <= LARGEST_NUMBER
     ):
         raise InkmoteError(f"`{name}` takes numbers of up to {LARGEST_NUMBER:,}")
-    if (scaled := Decimal(number) * MILLION) % 1:
+    if (scaled := exact * MILLION) % 1:
         raise InkmoteError(f"`{name}` takes up to {lib.INKMOTE_MAX_DECIMALS} decimals")
     return int(scaled)
 

@@ -4,7 +4,9 @@ import contextlib
 import hashlib
 import json
 
-from inkmote.core.decoding import Char, Cost, Reading
+import msgspec
+
+from inkmote.core.decoding import Reading
 from inkmote.files import cache_folder
 
 
@@ -17,11 +19,9 @@ class Journal:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self.readings: dict[str, Reading] = {}
         for line in self._path.read_bytes().splitlines() if self._path.exists() else []:
-            with contextlib.suppress(ValueError):  # a kill can cut the last entry short
-                key, (text, confidence, chars, checksum, cost) = json.loads(line)
-                self.readings[key] = Reading(
-                    text, confidence, [Char(*char) for char in chars], checksum, Cost(*cost)
-                )
+            with contextlib.suppress(msgspec.DecodeError):  # a kill can cut the last entry short
+                key, reading = msgspec.json.decode(line, type=tuple[str, Reading])
+                self.readings[key] = reading
 
     def add(self, key: str, reading: Reading) -> None:
         with self._path.open("a") as file:

@@ -54,7 +54,12 @@ _LABEL_FONTS: dict[FontGroup, float] = {"common": 50, "text": 28, "mono": 20, "p
 _BOOK_FONTS: dict[FontGroup, float] = {"common": 50, "text": 42, "mono": 5, "decorative": 3}
 
 STYLES: dict[StyleName, Style] = {
-    "print": Style(_PROSE, (4, 70), _BOOK_FONTS, looks.draw_print),
+    "print": Style(
+        {**_PROSE, Writer.jotting: 0.4 * sum(_PROSE.values())},
+        (4, 70),
+        _BOOK_FONTS,
+        looks.draw_print,
+    ),
     "scan": Style(_PROSE, (5, 55), _BOOK_FONTS, looks.draw_scan),
     "camera": Style(_PROSE, (6, 60), _BOOK_FONTS, looks.draw_camera),
     "typewriter": Style(_PROSE, (8, 45), {"typewriter": 85, "mono": 15}, looks.draw_typewriter),

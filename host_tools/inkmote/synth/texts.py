@@ -122,6 +122,18 @@ class Writer:
         text += "." * (text[-1].isalnum() and self.dice.chance(0.15))
         return self._recase(text, 0.09, 0.07)
 
+    def jotting(self, length: int) -> str:
+        """A few very short words and numbers, where only the gaps tell where the spaces are."""
+        dice = self.dice
+
+        def token() -> str:
+            if dice.chance(0.4):
+                return fill(dice, dice.choice(("%", "%", "%#", "%##", "1#1", "%#1")))
+            word = self.language.word(dice)[: dice.randint(1, 4)]
+            return self._recase(dice.choice("lI") * dice.chance(0.12) + word, 0.04, 0.25)
+
+        return self._join(min(length, dice.randint(8, 16)), token) + "." * dice.chance(0.15)
+
     def passage(self, length: int) -> str:
         """What people write by hand: running words, with few figures and signs."""
         dice, language = self.dice, self.language

@@ -188,7 +188,8 @@ class Probe:
         frames = frame_count(line.width, self._recipe.stride)
         order = np.arange(padded := padded_frames(frames), dtype=np.int32)
         order[:frames] = order[:frames][::-1]
-        inputs = [network_input(self._recipe, [line], padded), order[None, :, None]]
+        # Twice: without AVX-512, oneDNN runs a batch of one on a kernel that is 40 times as slow.
+        inputs = [network_input(self._recipe, [line] * 2, padded), np.stack([order[:, None]] * 2)]
         return {
             name: seen[0][: len(seen[0]) - (padded - frames) * self._columns_a_frame(name)]
             for name, seen in self._model.predict_on_batch(inputs).items()
