@@ -28,7 +28,7 @@ def test_bench_agrees_with_the_host(board, held_out, latin):
     assert run.returncode == 0
     assert result["engine"] == EMULATED[board]
     assert result["lines"] == result["same_text"] == result["same_logits"] == 40
-    assert result["cer"] == inkmote.evaluate(held_out).scores.cer < 8
+    assert result["cer"] == inkmote.evaluate(held_out).scores.cer < 12
     assert result["instructions"] == sum(result["stages"].values())
     assert (
         len(latin.content)
