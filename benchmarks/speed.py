@@ -20,8 +20,7 @@ from throughput import training_row
 
 # A board, a set, and the step through its lines.
 DEVICE_RUNS = (
-    ("cortex_m4", "tr-documents", 1),
-    ("cortex_m4", "tr-camera", 1),
+    ("cortex_m4", "tr-camera", 5),
     ("cortex_m55", "tr-camera", 5),
     ("cortex_m0plus", "tr-camera", 5),
     ("rv32imc", "tr-camera", 5),
