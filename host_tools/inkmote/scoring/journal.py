@@ -4,9 +4,7 @@ import contextlib
 import hashlib
 import json
 
-import msgspec
-
-from inkmote.core.decoding import Reading
+from inkmote.core.decoding import Char, Cost, Reading
 from inkmote.files import cache_folder
 
 
@@ -19,9 +17,14 @@ class Journal:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         self.readings: dict[str, Reading] = {}
         for line in self._path.read_bytes().splitlines() if self._path.exists() else []:
-            with contextlib.suppress(msgspec.DecodeError):  # a kill can cut the last entry short
-                key, reading = msgspec.json.decode(line, type=tuple[str, Reading])
-                self.readings[key] = reading
+            with contextlib.suppress(json.JSONDecodeError):  # a kill can cut the last entry short
+                key, values = json.loads(line)
+                stored = Reading(*values)
+                self.readings[key] = stored._replace(
+                    chars=[Char(*char) for char in stored.chars],
+                    cost=stored.cost and Cost(*stored.cost),
+                    evidence=tuple(stored.evidence),
+                )
 
     def add(self, key: str, reading: Reading) -> None:
         with self._path.open("a") as file:
