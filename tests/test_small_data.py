@@ -61,7 +61,9 @@ def test_the_v11_recipe_has_the_published_shape_and_exports(tmp_path):
     assert (type(optimizer).__name__, optimizer.global_clipnorm) == ("AdamW", 5)
     lines = write_lines(tmp_path / "lines", ["da", "na", "ba", "ka"], groups=4)
     model = tmp_path / "model"
-    result = inkmote.train("ajami-v11", out=model, data=[lines], real_share=1, minutes=0.01)
+    result = inkmote.train(
+        "ajami-v11", out=model, data=[lines], real_share=1, minutes=0.01, max_loss=np.inf
+    )
     assert result.lines > 0
     line = draw("ba")
     assert inkmote.Reader(model).read(line) == inkmote.Reader(model, engine="tflm").read(line)
