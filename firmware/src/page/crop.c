@@ -81,8 +81,8 @@ static bool finds_more(const inkmote_survey *survey, inkmote_candidate known) {
 }
 
 /* The finder's one line becomes a further attempt. With too little memory it starts from a coarser
- * level. If it then sees nothing, an illegible crop or one with other ink might lose a line: it
- * fails. */
+ * level. If it then sees nothing, a high, illegible crop or one with other ink might lose a line:
+ * it fails. */
 static void consult_finder(inkmote_attempts *line, bool alone) {
   inkmote_reader *reader = line->reader;
   int8_t *const kept = reader->kept;
@@ -109,7 +109,8 @@ static void consult_finder(inkmote_attempts *line, bool alone) {
   }
   reader->kept = kept;
   if (status == INKMOTE_ENGINE_FAILED) line->status = status;
-  bool stumped = !is_legible(&line->best->evidence) && line->best->confidence < INKMOTE_CERTAIN / 2;
+  bool stumped = line->view->height > PHOTO_PIXELS && !is_legible(&line->best->evidence) &&
+                 line->best->confidence < INKMOTE_CERTAIN / 2;
   if ((saw_little && !alone) || (level > 1 && stumped && !page.line_count))
     line->status = INKMOTE_NO_MEMORY;
   if (page.line_count > 1) line->status = INKMOTE_SEVERAL_LINES;
