@@ -13,10 +13,13 @@ from inkmote.cli.arguments import make_parser
 from inkmote.errors import InkmoteError
 
 OPTIONAL_PACKAGES = (
-    "ai_edge_litert", "cv2", "faker", "flatbuffers", "jax", "keras", "matplotlib", "msgspec",
-    "numpy", "tensorflow", "tflite_micro", "wordfreq",
+    "ai_edge_litert", "cv2", "faker", "filelock", "flask", "flatbuffers", "jax", "keras",
+    "matplotlib", "msgspec", "numpy", "psutil", "tensorflow", "tflite_micro", "waitress",
+    "werkzeug", "wordfreq",
 )  # fmt: skip
-COMMAND_EXTRAS = {"synth": "synth", "train": "train", "quantize": "train", "export": "train"}
+COMMAND_EXTRAS = {
+    "export": "train", "quantize": "train", "studio": "studio", "synth": "synth", "train": "train",
+}  # fmt: skip
 
 
 @contextlib.contextmanager

@@ -130,6 +130,13 @@ def make_parser() -> argparse.ArgumentParser:
     )
     _add_device(watch, required=False)
 
+    studio = command("studio", "label pictures, train and deploy in the browser")
+    studio.add_argument("folder", metavar="FOLDER", nargs="?", default=".", help="default: here")
+    studio.add_argument(
+        "--listen", metavar="PORT", type=int, default=0, help="on loopback (default: a free one)"
+    )
+    studio.add_argument("--no-browser", action="store_true", help="only print the address")
+
     synth = command("synth", "render labelled lines, or scenes for a finder")
     synth.add_argument("recipe", metavar="RECIPE", help=RECIPE_HELP)
     synth.add_argument("--out", metavar="DIR", required=True, help="a new or empty folder")

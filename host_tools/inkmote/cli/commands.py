@@ -28,6 +28,18 @@ def run_watch(args: Namespace) -> bool:
     return watch(args)
 
 
+def run_studio(args: Namespace) -> bool:
+    from inkmote.studio.command import serve
+
+    serve(
+        args.folder,
+        port=args.listen,
+        opens_browser=not args.no_browser,
+        on_ready=lambda url: _show(args, {"url": url}, lambda _: f"the studio is at {url}"),
+    )
+    return False
+
+
 def run_synth(args: Namespace) -> bool:
     images = inkmote.synthesize(
         args.recipe,

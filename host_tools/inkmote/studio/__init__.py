@@ -1,0 +1,1 @@
+"""The studio: a page in the browser over the Python API. docs/studio.md describes it."""
