@@ -1,5 +1,10 @@
 # Only ESP-IDF reads this file. PlatformIO adds firmware/app to the components itself.
 cmake_minimum_required(VERSION 3.16)
 list(APPEND EXTRA_COMPONENT_DIRS "${CMAKE_CURRENT_LIST_DIR}/firmware")
+if(INKMOTE_CAMERA)
+  set(camera_port "${CMAKE_CURRENT_LIST_DIR}/firmware/app/ports/camera_port")
+  list(APPEND EXTRA_COMPONENT_DIRS "${camera_port}")
+  set(SDKCONFIG_DEFAULTS "sdkconfig.defaults;${camera_port}/sdkconfig.camera")
+endif()
 include($ENV{IDF_PATH}/tools/cmake/project.cmake)
 project(inkmote)

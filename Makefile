@@ -2,11 +2,13 @@
 
 BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+NPM := $(if $(shell command -v npm),,npm)
 SYSTEM := build-essential python3-dev python3-venv gcc-arm-none-eabi libnewlib-arm-none-eabi \
   qemu-system-arm fonts-dejavu-core fonts-liberation2 fonts-sil-charis fonts-crosextra-carlito \
   libfribidi0 fonts-sil-harmattan
 TEST_SYSTEM := git gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf qemu-system-misc fonts-dseg \
-  fonts-sil-lateef qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+  fonts-sil-lateef qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross gcc-xtensa-lx106 \
+  picolibc-xtensa-lx106-elf iproute2 libjpeg-dev chromium $(NPM)
 CORE := pyproject.toml setup.py host_tools/build_core.py firmware/app/protocol.h \
   $(shell find firmware/src -name '*.[ch]')
 FONTS := $(HOME)/.local/share/fonts/inkmote
@@ -14,7 +16,9 @@ FONTS := $(HOME)/.local/share/fonts/inkmote
 apt = @test "$$(dpkg-query -W -f '$${Status}\n' $(1) 2>&1 | sort -u)" = "install ok installed" || \
   { $(SUDO) apt-get update && $(SUDO) apt-get install -y --no-install-recommends $(1); }
 
-.PHONY: demo test lint fonts system test-system
+QUICK := reading regions patterns fields formats images
+
+.PHONY: demo test quick lint fonts system test-system
 
 demo: .venv/synth.installed
 	rm -rf build/demo
@@ -23,8 +27,12 @@ demo: .venv/synth.installed
 	$(BIN)/python benchmarks/picture.py build/demo/frame.png
 	$(BIN)/inkmote read --page build/demo/frame.png --emulate stm32f405 --draw build/demo/read.png
 
-test: .venv/dev.installed test-system
+test: .venv/dev.installed .venv/esphome/installed test-system
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# About a minute: the core, through the host.
+quick: .venv/dev.installed
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(QUICK:%=tests/test_%.py)
 
 lint: .venv/dev.installed
 	$(BIN)/ruff check
@@ -34,7 +42,7 @@ lint: .venv/dev.installed
 
 # Every face that the shipped recipes draw with.
 fonts:
-	$(call apt,$(shell cat fonts/debian.txt) $(if $(shell command -v npm),,npm))
+	$(call apt,$(shell cat fonts/debian.txt) $(NPM))
 	npm install --prefix fonts --no-package-lock --ignore-scripts --no-audit --no-fund
 	mkdir -p $(FONTS)
 	cp fonts/node_modules/@fontsource/*/files/*-latin-[479]00-normal.woff $(FONTS)
@@ -47,6 +55,12 @@ system:
 
 test-system:
 	$(call apt,$(TEST_SYSTEM))
+
+# ESPHome pins another PlatformIO, so it has an environment of its own. It brings aioesphomeapi.
+.venv/esphome/installed: tests/esphome/requirements.txt | .venv/dev.installed
+	python3 -m venv --without-pip .venv/esphome
+	$(BIN)/pip --python .venv/esphome/bin/python install --quiet --no-compile --requirement $<
+	touch $@
 
 .venv/%.installed: $(CORE) | system
 	test -x $(BIN)/pip || python3 -m venv .venv

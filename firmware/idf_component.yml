@@ -7,4 +7,4 @@ dependencies:
   # A model image sizes the arena for the scratch buffers of this version.
   espressif/esp-nn: "==1.2.3"
 files:
-  exclude: ["app/**/*", "platform/**/*"]
+  exclude: ["app/**/*", "esphome/**/*", "platform/**/*"]

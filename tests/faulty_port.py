@@ -86,14 +86,16 @@ class FaultyPort(Serial):
 
 
 @contextlib.contextmanager
-def faulty_port(image):
+def faulty_port(image, scenes=None):
     with socket.create_server(("127.0.0.1", 0)) as server:
         board = BOARDS["stm32f405"]
         control = ("-qmp", f"tcp:127.0.0.1:{server.getsockname()[1]},nodelay=on")
         server.settimeout(60)
         with (
             run_elf(
-                board._replace(machine=board.machine + control), Firmware(image, board).elf()
+                board._replace(machine=board.machine + control),
+                Firmware(image, board).elf(),
+                scenes,
             ) as url,
             server.accept()[0] as connection,
             connection.makefile("rw") as qemu,

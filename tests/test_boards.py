@@ -11,12 +11,15 @@ from pathlib import Path
 import inkmote
 import numpy as np
 import pytest
-from helpers import ROOT, SENTENCE, draw, json_lines, run_cli
+from helpers import ROOT, SENTENCE, draw, json_lines, run_cli, write_lines
+from inkmote.core._c import lib
 from inkmote.core.prepare import Frame
 from inkmote.core.runner import Runner
 from inkmote.device.boards import BOARDS, fit
+from inkmote.fields.pictures import time_taken
 from inkmote.lines.images import open_grey
 from inkmote.model.folder import load_image
+from PIL import Image
 
 EMULATED = {"stm32f405": "native arm-dsp", "rv32imc": "native portable"}
 
@@ -52,6 +55,31 @@ def test_a_board_gives_the_logits_of_tflm(board, odd, odd_model):
             )
 
 
+def test_xtensa_gives_the_hosts_logits_and_finds_a_frames_text(tmp_path, reader):
+    lines = write_lines(tmp_path, [SENTENCE, "Total 1,234.50", "i"])
+    frame = Image.new("L", (320, 240), 255)
+    frame.paste(draw("Gate 12").rotate(15, expand=True, fillcolor=255), (30, 20))
+    frame.paste(draw("4711", 40), (170, 160))
+    with inkmote.Reader(emulate="xtensa") as device:
+        result = inkmote.bench(lines, device).device
+        page = device.read_page(frame)
+    assert result["same_text"] == result["same_logits"] == 3
+    assert not page.reading.cost.prepared_on_host
+    assert page.reading[:3] == reader.read_page(frame).reading[:3]
+    assert len(page.lines) == 2
+
+
+@pytest.mark.parametrize("board", [name for name in BOARDS if BOARDS[name].emulator])
+def test_an_emulated_camera_plays_files(board, tmp_path):
+    files = [tmp_path / "first.png", tmp_path / "second.jpeg"]
+    for file in files:
+        draw(file.name).save(file)
+    files[0].write_bytes(files[0].read_bytes().ljust(lib.LINK_PAYLOAD * 20))  # no short last part
+    saved = inkmote.capture(tmp_path / "new", emulate=board, count=3, interval=0, play=files)
+    assert [path.suffix for path in saved] == [".png", ".jpg", ".png"]
+    assert [path.read_bytes() for path in saved] == [file.read_bytes() for file in files * 2][:3]
+
+
 def test_a_large_image_is_prepared_on_the_host_and_reads_the_same(reader):
     with inkmote.Reader(emulate="stm32f405") as board:
         for size, on_host in ((30, False), (150, True)):
@@ -71,6 +99,15 @@ def test_read_on_a_device_with_allow(tmp_path):
     assert on_board.items() >= on_host.items()
     assert "O" not in on_board["text"]
     assert on_board["macs"] < on_board["instructions"] == sum(on_board["stages"].values())
+
+
+def test_capture_then_watch_with_no_board_and_no_files(tmp_path):
+    run = run_cli("capture", tmp_path, "--emulate", "stm32f405", "--count", 2, "--json")
+    first, second = map(Path, json_lines(run.stdout)[0]["files"])
+    assert 1 <= time_taken(second) - time_taken(first) < 60
+    (tmp_path / "fields.toml").write_text("[fields.water]\npattern = '[0-9]{8}'")
+    watched = json_lines(run_cli("watch", tmp_path / "fields.toml", first, second, "--json").stdout)
+    assert [row["fields"]["water"]["value"] for row in watched] == [12345678, 12345681]
 
 
 def test_no_emulator_outlives_a_killed_command():

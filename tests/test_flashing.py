@@ -11,7 +11,7 @@ import pytest
 import serial
 from helpers import ROOT
 from inkmote.device import build, flash
-from inkmote.device.boards import BOARDS, ST_LINK
+from inkmote.device.boards import BOARDS, ST_LINK, fit
 from inkmote.device.emulator import run_elf, start_emulator
 from inkmote.device.link import Link
 from inkmote.device.probes import upload_flags
@@ -116,6 +116,23 @@ def test_esp_idf_gets_paths_without_spaces(latin, monkeypatch, tmp_path):
     assert "PLATFORMIO_CORE_DIR" not in nucleo["env"]
 
 
+def test_a_build_links_both_engines_unless_one_is_pinned_or_does_not_fit(latin, monkeypatch):
+    def flags(board, engine=None):
+        build.Firmware(latin, board, engine).upload("loop://")
+        return runs.pop()["env"].get("PLATFORMIO_BUILD_FLAGS")
+
+    runs, nucleo = [], BOARDS["nucleo_h743zi"]
+    monkeypatch.setattr(
+        subprocess, "run", lambda _, **run: runs.append(run) or SimpleNamespace(returncode=0)
+    )
+    small = nucleo._replace(flash_bytes=fit(latin, nucleo, "native").flash_bytes)
+    assert flags(nucleo) is None
+    assert flags(nucleo, "tflm") == "-DINKMOTE_USE_TFLM"
+    assert flags(nucleo, "native") == flags(small) == "-DINKMOTE_USE_NATIVE"
+    with pytest.raises(inkmote.InkmoteError, match=r"does not fit.*leave out --engine"):
+        flags(small, "tflm")
+
+
 @pytest.mark.parametrize(
     ("change", "is_kept"),
     [
@@ -209,7 +226,6 @@ def test_the_workflow_installs_each_compiler_and_components_are_pinned():
     assert installed == {
         name: board.compiler.debian_packages for name, board in BOARDS.items() if board.compiler
     }
-    versions = re.findall(
-        r'espressif/.*: "(.*)"', (ROOT / "firmware/idf_component.yml").read_text()
-    )
-    assert [bool(re.fullmatch(r"(==)?[\d.]+", version)) for version in versions] == [True, True]
+    manifests = "".join(path.read_text() for path in ROOT.glob("firmware/**/idf_component.yml"))
+    versions = re.findall(r'espressif/.*: "(.*)"', manifests)
+    assert [bool(re.fullmatch(r"(==)?[\d.]+", version)) for version in versions] == [True] * 3

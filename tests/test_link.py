@@ -1,5 +1,6 @@
 """The serial link, against the emulated STM32F405."""
 
+import itertools
 import random
 
 import inkmote
@@ -10,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from inkmote.core._c import lib
 from inkmote.device import link
+from inkmote.device.emulator import SCENE
 from inkmote.device.wire import WORD, Message, data_chunks, decode_frame, encode_frame
 from serial.urlhandler.protocol_loop import Serial as Loop
 
@@ -54,6 +56,31 @@ def test_a_pulled_cable_is_named_and_the_bench_resumes(port, tmp_path, monkeypat
         resumed = inkmote.bench(lines, board)
     assert 0 < resumed.device["resumed"] < 5
     assert resumed.as_json() | {"resumed": 0} == whole.as_json()
+
+
+def test_pictures_arrive_whole_through_faults_and_resets(latin, tmp_path, monkeypatch):
+    monkeypatch.setattr(link, "FIRST_WAIT", 0.04)
+    monkeypatch.setattr("inkmote.device.capture.PAUSE_SECONDS", 0)
+    with faulty_port(latin, tmp_path) as port:
+        with pytest.raises(inkmote.DeviceError, match="the camera gives no picture"):
+            inkmote.capture(tmp_path / "new", port=port)
+        draw("a scene").save(tmp_path / SCENE, "BMP")
+        noise = itertools.cycle(itertools.product(("request", "reply"), NOISE))
+        port.plan = {port.writes + write: next(noise) for write in range(3, 60, 3)}
+        port.plan[port.writes + 20] = "reset", None
+        saved = inkmote.capture(tmp_path / "new", port=port, count=2, interval=0)
+    assert len(port.injected) == 9
+    assert [path.read_bytes() for path in saved] == [(tmp_path / SCENE).read_bytes()] * 2
+
+
+def test_a_board_without_a_camera_says_so(port, tmp_path):
+    def as_on_hardware(rng, frame):
+        reply = decode_frame(frame.rstrip(b"\0"))
+        return encode_frame(reply._replace(status=lib.LINK_NO_CAMERA)) if reply else frame
+
+    port.plan = dict.fromkeys(range(1, 200), ("reply", as_on_hardware))
+    with pytest.raises(inkmote.DeviceError, match="no camera; run `inkmote flash esp32cam`"):
+        inkmote.capture(tmp_path, port=port)
 
 
 def test_another_model_on_the_board(port, odd_model):

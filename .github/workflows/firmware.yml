@@ -8,8 +8,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        board: [nucleo_f446re, nucleo_h743zi, esp32, esp32s3, esp32c3]
-        flags: ["", "-DINKMOTE_USE_NATIVE"]
+        board: [nucleo_f446re, nucleo_h743zi, esp32, esp32s3, esp32c3, esp32cam, xiao_esp32s3]
+        flags: ["", "-DINKMOTE_USE_NATIVE", "-DINKMOTE_USE_TFLM"]
         include:
           - board: stm32f405
             packages: gcc-arm-none-eabi libnewlib-arm-none-eabi
@@ -21,6 +21,8 @@ jobs:
             packages: gcc-arm-none-eabi libnewlib-arm-none-eabi
           - board: rv32imc
             packages: gcc-riscv64-unknown-elf picolibc-riscv64-unknown-elf
+          - board: xtensa
+            packages: gcc-xtensa-lx106 picolibc-xtensa-lx106-elf
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5

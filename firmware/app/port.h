@@ -11,12 +11,20 @@ extern "C" {
 #endif
 
 typedef struct {
+  /* Takes a picture of this moment, and keeps it as an image file until the next. */
+  bool (*take)(bool lit, bool flipped);
+  /* Gives fewer than `count` bytes only at the file's end. */
+  size_t (*copy)(uint32_t offset, uint8_t *bytes, size_t count);
+} port_camera;
+
+typedef struct {
   const char *name;
   bool counts_instructions;
   uint32_t clock_hz;
   uint32_t flash_bytes; /* 0 if unknown */
   uint8_t *memory;      /* all that the reader may use */
   size_t memory_bytes;
+  const port_camera *camera; /* or NULL */
 } port_board;
 
 uint8_t port_read(void); /* waits for a byte */

@@ -17,7 +17,9 @@ typedef enum {
   LINK_DATA,
   LINK_READ,
   LINK_FETCH,
-  LINK_LINE
+  LINK_LINE,
+  LINK_CAPTURE,
+  LINK_PICTURE
 } link_type;
 
 /* A reply's status is one of these, or a negative inkmote_status. */
@@ -26,8 +28,13 @@ typedef enum {
   LINK_MALFORMED,
   LINK_OUT_OF_ORDER,
   LINK_OTHER_MODEL,
-  LINK_NO_ROOM
+  LINK_NO_ROOM,
+  LINK_NO_CAMERA,
+  LINK_NO_PICTURE
 } link_status;
+
+/* The bits of a LINK_CAPTURE request. */
+typedef enum { LINK_LIT = 1, LINK_FLIPPED = 2 } link_capture;
 
 typedef struct {
   uint8_t type;

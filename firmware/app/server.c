@@ -3,11 +3,22 @@
 #include <string.h>
 
 void server_init(server *self, const port_board *board, const void *model_image, size_t model_bytes,
-                 const inkmote_engine *engine) {
-  *self = (server){.board = board};
-  self->self_test = inkmote_init(&self->reader, model_image, model_bytes, engine, board->memory,
-                                 board->memory_bytes);
-  if (self->self_test == INKMOTE_OK) self->self_test = inkmote_self_test(&self->reader);
+                 const inkmote_engine *const *engines) {
+  uint32_t least_ticks = 0;
+  *self = (server){.board = board, .self_test = INKMOTE_ENGINE_FAILED};
+  for (; *engines; engines++) {
+    inkmote_reader *reader = &self->job.reader; /* unused so far, and no burden on the stack */
+    inkmote_status status = inkmote_init(reader, model_image, model_bytes, *engines, board->memory,
+                                         board->memory_bytes);
+    port_yield();
+    uint32_t start = port_ticks();
+    if (status == INKMOTE_OK) status = inkmote_self_test(reader);
+    uint32_t ticks = port_ticks() - start;
+    if (self->self_test == INKMOTE_OK && (status != INKMOTE_OK || ticks >= least_ticks)) continue;
+    self->reader = *reader;
+    self->self_test = status;
+    least_ticks = ticks;
+  }
   inkmote_use_memory(&self->reader, board->memory, board->memory_bytes);
 }
 
@@ -69,8 +80,21 @@ static int fetch(server *self, uint32_t offset) {
                 left < LINK_PAYLOAD ? left : LINK_PAYLOAD);
 }
 
+static int capture(server *self, uint32_t wishes) {
+  const port_camera *camera = self->board->camera;
+  if (!camera) return LINK_NO_CAMERA;
+  self->has_picture = camera->take(wishes & LINK_LIT, wishes & LINK_FLIPPED);
+  return self->has_picture ? LINK_OK : LINK_NO_PICTURE;
+}
+
+static int fetch_picture(server *self, uint32_t offset) {
+  if (!self->has_picture) return LINK_OUT_OF_ORDER;
+  self->reply.payload_bytes = self->board->camera->copy(offset, self->reply.payload, LINK_PAYLOAD);
+  return LINK_OK;
+}
+
 static int dispatch(server *self, const link_message *request) {
-  uint32_t place; /* the other requests start with an offset or an index */
+  uint32_t place; /* the other requests start with a number */
   if (request->header.type == LINK_HELLO) return greet(self);
   if (request->header.type == LINK_BEGIN) return begin(self, request);
   if (request->header.type == LINK_READ) return read_text(self);
@@ -82,6 +106,8 @@ static int dispatch(server *self, const link_message *request) {
                            request->payload + request->payload_bytes);
     case LINK_LINE: return describe_line(self, place);
     case LINK_FETCH: return fetch(self, place);
+    case LINK_CAPTURE: return capture(self, place);
+    case LINK_PICTURE: return fetch_picture(self, place);
     default: return LINK_MALFORMED;
   }
 }

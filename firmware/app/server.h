@@ -13,11 +13,13 @@ typedef struct {
   link_message reply;
   uint32_t answered; /* the CRC of the request that `reply` answers */
   job job;
+  bool has_picture;
 } server;
 
-/* A server whose model or self-test is bad still greets, and says so. */
+/* Keeps the fastest of the engines that pass their self-test; NULL ends their list. If none does,
+ * the server still greets, and gives the last one's fault. */
 void server_init(server *self, const port_board *board, const void *model_image, size_t model_bytes,
-                 const inkmote_engine *engine);
+                 const inkmote_engine *const *engines);
 void server_take(server *self, uint8_t byte);
 
 #endif

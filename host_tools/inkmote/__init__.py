@@ -8,6 +8,7 @@ from inkmote.errors import DeviceError, InkmoteError
 if TYPE_CHECKING:
     from inkmote.core.decoding import Reading
     from inkmote.core.page import Page
+    from inkmote.device.capture import capture
     from inkmote.device.flash import flash
     from inkmote.device.info import info
     from inkmote.drawing import draw
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
     from inkmote.training.command import train
 
 __all__ = [
-    "DeviceError", "InkmoteError", "Page", "Reader", "Reading", "Watcher", "bench", "draw",
-    "evaluate", "export", "export_whole_line", "flash", "info", "quantize",
+    "DeviceError", "InkmoteError", "Page", "Reader", "Reading", "Watcher", "bench", "capture",
+    "draw", "evaluate", "export", "export_whole_line", "flash", "info", "quantize",
     "synthesize", "train", "write_report",
 ]  # fmt: skip
 
@@ -35,6 +36,7 @@ _HOMES = {
     "Reading": "core.decoding",
     "Watcher": "fields.watcher",
     "bench": "scoring.bench",
+    "capture": "device.capture",
     "draw": "drawing",
     "evaluate": "scoring.evaluate",
     "export": "model.export",

@@ -20,6 +20,12 @@ uint32_t port_ticks(void) { return 0; }
 void port_yield(void) {}
 uint32_t port_other_ram(void) { return 0; }
 
+static bool take(bool lit, bool flipped) { return lit || flipped; }
+static size_t copy(uint32_t offset, uint8_t *bytes, size_t count) {
+  memset(bytes, 1, offset % (count + 1));
+  return offset % (count + 1);
+}
+
 static int send(link_type type, const void *payload, size_t bytes) {
   static uint32_t sequence;
   link_message message = {.header = {below(60) ? type : below(256), false, 0, sequence++}};
@@ -62,8 +68,9 @@ int main(int argc, char **argv) {
   inkmote_model *model = load_file(argv[1], &bytes);
   port_board port = {.name = "a name that is longer than the greeting's field",
                      .memory = malloc(MEMORY_BYTES),
-                     .memory_bytes = MEMORY_BYTES};
-  server_init(&board, &port, model, bytes, &inkmote_native);
+                     .memory_bytes = MEMORY_BYTES,
+                     .camera = &(port_camera){take, copy}};
+  server_init(&board, &port, model, bytes, (const inkmote_engine *[]){&inkmote_native, NULL});
   int completed = 0;
   for (int round = argc > 2 ? atoi(argv[2]) : 0; round > 0; round--) {
     link_begin line = {
@@ -83,6 +90,7 @@ int main(int argc, char **argv) {
     for (uint32_t index = 0; index < 2; index++) send(LINK_LINE, &index, sizeof index);
     uint32_t offset = awkward();
     send(LINK_FETCH, &offset, sizeof offset);
+    send(below(2) ? LINK_CAPTURE : LINK_PICTURE, &offset, sizeof offset);
   }
   printf("%d\n", completed);
   free(port.memory);

@@ -1,10 +1,10 @@
-// Reads the digits in a region of an ESP32-CAM's picture, once a second. It needs the folder that
+// Finds and reads all the text that an ESP32-CAM sees, over and over. It needs the folder that
 // `inkmote export latin` writes, installed as a library beside inkmote.
 #include <esp_camera.h>
 #include <inkmote.h>
 #include <inkmote_model.h>
 
-uint8_t memory[INKMOTE_MODEL_MEMORY(800)];
+uint8_t memory[INKMOTE_MODEL_MEMORY_PAGE(320, 240)];
 inkmote_reader reader;
 
 // The pins are those of the AI-Thinker board.
@@ -39,7 +39,7 @@ void setup() {
   ESP_ERROR_CHECK(start_camera());
   inkmote_status status = inkmote_init(&reader, inkmote_model_image, sizeof inkmote_model_image,
                                        &inkmote_native, memory, sizeof memory);
-  if (status == INKMOTE_OK) status = inkmote_allow(&reader, "0123456789.");
+  if (status == INKMOTE_OK) status = inkmote_self_test(&reader);
   if (status != INKMOTE_OK) Serial.println(inkmote_explain(status));
 }
 
@@ -51,9 +51,8 @@ void loop() {
   if (!frame) return;
   int32_t width = frame->width, height = frame->height;
   inkmote_image image = {frame->buf, width, height, width, INKMOTE_GREY};
-  inkmote_result result;
-  inkmote_status status = inkmote_crop(&image, 20, 90, 280, 60);
-  if (status == INKMOTE_OK) status = inkmote_read(&reader, &image, &result);
+  inkmote_page page;  // its `lines` also give each one's place and confidence
+  inkmote_status status = inkmote_read_page(&reader, &image, NULL, &page);
   esp_camera_fb_return(frame);
-  Serial.println(status == INKMOTE_OK ? result.text : inkmote_explain(status));
+  Serial.println(status == INKMOTE_OK ? page.result.text : inkmote_explain(status));
 }

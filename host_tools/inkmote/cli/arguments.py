@@ -47,14 +47,16 @@ def _add_reading(parser: argparse.ArgumentParser, engine: bool) -> None:
         )
 
 
-def _add_device(parser: argparse.ArgumentParser, required: bool) -> None:
+def _add_device(parser: argparse.ArgumentParser, required: bool, url: bool = False) -> None:
     device = parser.add_mutually_exclusive_group(required=required)
     device.add_argument("--port", metavar="PORT_OR_URL", help="a flashed board's serial port")
     device.add_argument(
         "--emulate",
         metavar="BOARD",
-        help="stm32f405, cortex_m0plus, cortex_m4, cortex_m55 or rv32imc, under QEMU",
+        help="stm32f405, cortex_m0plus, cortex_m4, cortex_m55, rv32imc or xtensa, under QEMU",
     )
+    if url:
+        device.add_argument("--url", help="a network camera's address for one picture")
 
 
 def _add_scoring(parser: argparse.ArgumentParser) -> None:
@@ -114,6 +116,23 @@ def make_parser() -> argparse.ArgumentParser:
         "--threads", metavar="N", type=int, choices=range(1, 1025), help="default: all cores"
     )
     read.add_argument("--save-prepared", metavar="DIR", help="save exactly what the model saw")
+
+    capture = command("capture", "save a camera's pictures, to draw fields on or to train with")
+    capture.add_argument("out", metavar="DIR", help="no file in it is replaced")
+    _add_device(capture, required=True, url=True)
+    capture.add_argument("--count", metavar="N", type=int, default=1, help="default: 1")
+    capture.add_argument(
+        "--interval", metavar="SECONDS", type=float, default=1.0, help="at least (default: 1)"
+    )
+    capture.add_argument("--no-light", action="store_true", help="leave the board's light off")
+    capture.add_argument("--flip", action="store_true", help="for a sensor that mirrors")
+    capture.add_argument(
+        "--play",
+        metavar="IMAGE",
+        nargs="+",
+        default=[],
+        help="what an emulated camera sees, in turn (default: a drawn meter)",
+    )
 
     watch = command("watch", "give each field's value, or the reason for none, picture by picture")
     watch.add_argument("fields", metavar="FIELDS", help="a TOML file that names what to read")
@@ -195,7 +214,14 @@ def make_parser() -> argparse.ArgumentParser:
     export = command("export", "write a model as a C array, ready to use as a library")
     export.add_argument("model", metavar="MODEL", nargs="?", help=MODEL_HELP)
     export.add_argument("--fields", metavar="FIELDS", help="also write this fields file as C")
-    export.add_argument("--out", metavar="DIR", required=True)
+    target = export.add_mutually_exclusive_group(required=True)
+    target.add_argument("--out", metavar="DIR")
+    target.add_argument(
+        "--esphome", metavar="DIR", help="instead write an ESPHome component for --fields"
+    )
+    export.add_argument(
+        "--name", help="of the files and symbols (default: inkmote_model), or of the ESPHome device"
+    )
     export.add_argument("--force", action="store_true", help="replace files that differ")
     export.add_argument(
         "--whole-line",
@@ -219,7 +245,7 @@ def make_parser() -> argparse.ArgumentParser:
         help="the ST-LINK that flashes an STM32 (default: that of the port, or the only one)",
     )
     flash.add_argument(
-        "--engine", choices=("tflm", "native"), help="default: tflm where the board has it"
+        "--engine", choices=("tflm", "native"), help="default: the faster, as the board measures it"
     )
 
     evaluate = command("eval", "score a model on labelled lines, on the host")

@@ -22,6 +22,26 @@ def run_read(args: Namespace) -> bool:
     return read_files(args, lambda result, text: _show(args, result, lambda _: text))
 
 
+def _show_files(args: Namespace, files: list[Path]) -> bool:
+    _show(args, {"files": list(map(str, files))}, lambda result: "\n".join(result["files"]))
+    return False
+
+
+def run_capture(args: Namespace) -> bool:
+    files = inkmote.capture(
+        args.out,
+        port=args.port,
+        emulate=args.emulate,
+        url=args.url,
+        count=args.count,
+        interval=args.interval,
+        light=not args.no_light,
+        flip=args.flip,
+        play=args.play,
+    )
+    return _show_files(args, files)
+
+
 def run_watch(args: Namespace) -> bool:
     from inkmote.cli.watching import watch
 
@@ -91,9 +111,18 @@ def run_quantize(args: Namespace) -> bool:
 
 def run_export(args: Namespace) -> bool:
     if args.whole_line is None:
-        files = inkmote.export(args.model, out=args.out, force=args.force, fields=args.fields)
-    elif args.fields:
-        raise inkmote.InkmoteError("a whole-line file has no fields; give one of the two options")
+        files = inkmote.export(
+            args.model,
+            out=args.out if args.esphome is None else args.esphome,
+            fields=args.fields,
+            name=args.name,
+            esphome=args.esphome is not None,
+            force=args.force,
+        )
+    elif args.fields or args.name or args.out is None:
+        raise inkmote.InkmoteError(
+            "a whole-line file has no fields, name or component; give it only --out"
+        )
     else:
         files = inkmote.export_whole_line(
             args.model or DEFAULT_MODEL,
@@ -102,7 +131,9 @@ def run_export(args: Namespace) -> bool:
             calibration=args.calibration,
             force=args.force,
         )
-    _show(args, {"files": list(map(str, files))}, lambda result: "\n".join(result["files"]))
+    if args.esphome is None or args.json:
+        return _show_files(args, files)
+    print(summaries.esphome([str(file) for file in files if file.suffix == ".yaml"]))
     return False
 
 

@@ -1,5 +1,6 @@
 """Results as text for people. Each function takes what --json would print."""
 
+import shlex
 from typing import Any
 
 Result = dict[str, Any]
@@ -58,6 +59,13 @@ def training(result: Result) -> str:
         "trained on {lines:,} lines in {minutes:.1f} minutes; validation CER {validation_cer:.2f}%"
     )
     return head.format_map(result) + "\n" + quantization(result["quantization"])
+
+
+def esphome(configurations: list[str]) -> str:
+    head = (
+        "wrote the component. Put wifi_ssid and wifi_password in secrets.yaml there, and run one:"
+    )
+    return "\n".join([head, *(f"  esphome run {shlex.quote(path)}" for path in configurations)])
 
 
 def info(result: Result) -> str:

@@ -9,11 +9,14 @@ from inkmote.model.memory import widest_line
 
 KB = 1024
 NARROWEST_USEFUL = 160  # columns
+FRAME_SIZE = 640, 480  # of the camera firmware
 ST_LINK, SILICON_LABS, WCH, FTDI, ESPRESSIF = 0x0483, 0x10C4, 0x1A86, 0x0403, 0x303A
 SERIAL_ADAPTERS = (SILICON_LABS, WCH, FTDI)
 NATIVE_USB = (ESPRESSIF, *SERIAL_ADAPTERS)
 # What a firmware takes beside the model, at most. The figures with an SDK are allowances.
-BARE_CODE, SDK_CODE, TFLM_CODE = 76 * KB, 260 * KB, 160 * KB
+BARE_CODE, ARDUINO_CODE, SDK_CODE = 80 * KB, 96 * KB, 300 * KB
+TFLM_CODE, CAMERA_CODE = 160 * KB, 140 * KB
+BOTH_ENGINES = "both"
 
 
 class Tool(NamedTuple):
@@ -79,11 +82,22 @@ BOARDS = {
             emulator=Tool("qemu-system-riscv32", "qemu-system-misc"),
             machine=("-M", "virt", "-bios", "none"),
         ),
-        Board("nucleo_f446re", 512 * KB, 112 * KB, 56 * KB, (ST_LINK,)),
-        Board("nucleo_h743zi", 2048 * KB, 448 * KB, 56 * KB, (ST_LINK,)),
+        Board(
+            "xtensa", 4096 * KB, 248 * KB, BARE_CODE,
+            compiler=Tool("xtensa-lx106-elf-gcc", "gcc-xtensa-lx106 picolibc-xtensa-lx106-elf"),
+            emulator=Tool("qemu-system-xtensa", "qemu-system-misc"),
+            machine=("-M", "lx60-nommu"),
+        ),
+        Board("nucleo_f446re", 512 * KB, 112 * KB, ARDUINO_CODE, (ST_LINK,)),
+        Board("nucleo_h743zi", 2048 * KB, 448 * KB, ARDUINO_CODE, (ST_LINK,)),
         Board("esp32", 1500 * KB, 104 * KB, SDK_CODE, SERIAL_ADAPTERS),
         Board("esp32s3", 1500 * KB, 240 * KB, SDK_CODE, NATIVE_USB, copies_filters=True),
         Board("esp32c3", 1500 * KB, 160 * KB, SDK_CODE, NATIVE_USB),
+        Board("esp32cam", 1500 * KB, 104 * KB, SDK_CODE + CAMERA_CODE, SERIAL_ADAPTERS),
+        Board(
+            "xiao_esp32s3", 1500 * KB, 200 * KB, SDK_CODE + CAMERA_CODE, (ESPRESSIF,),
+            copies_filters=True,
+        ),
     )
 }  # fmt: skip
 
@@ -124,13 +138,24 @@ def fit(image: ModelImage, board: Board, engine: str) -> Fit:
     )
 
 
-def require_fit(image: ModelImage, board: Board, engine: str) -> None:
+def choose_engine(image: ModelImage, board: Board, engine: str | None) -> str:
+    """What to link. Unless one is pinned that is all that fit, and the board takes the faster."""
+    if engine is None and "tflm" in board.engines and fit(image, board, "tflm").fits:
+        return BOTH_ENGINES
+    _require_fit(image, board, engine or "native")
+    return engine or "native"
+
+
+def _require_fit(image: ModelImage, board: Board, engine: str) -> None:
     if engine not in board.engines:
-        raise InkmoteError(f"{board.name} is built only with the native engine; leave out --engine")
+        raise InkmoteError(
+            f"{board.name} has no {engine} engine; "
+            f"choose {' or '.join(board.engines)}, or leave out --engine"
+        )
     needs = fit(image, board, engine)
     if not needs.fits:
         remedy = (
-            "add --engine native"
+            "leave out --engine"
             if fit(image, board, "native").fits
             else "use a smaller model, or a board that `inkmote info` lists for it"
         )

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from inkmote.core.image import ModelImage
-from inkmote.device.boards import Board, Tool, require_fit
+from inkmote.device.boards import BOTH_ENGINES, Board, Tool, choose_engine
 from inkmote.device.project import place_project, update_project
 from inkmote.device.transcript import failure_cause
 from inkmote.errors import InkmoteError
@@ -67,8 +67,8 @@ def offline_environment(core: Path) -> dict[str, str]:
 class Firmware:
     """One board, engine and model. Its folder is named for all that goes into it."""
 
-    def __init__(self, image: ModelImage, board: Board, engine: str = "native") -> None:
-        require_fit(image, board, engine)
+    def __init__(self, image: ModelImage, board: Board, engine: str | None = None) -> None:
+        engine = choose_engine(image, board, engine)
         self._image, self._board, self._engine, self._sources = image, board, engine, _sources()
         digest = hashlib.sha256(image.content + repr(self._sources).encode()).hexdigest()[:12]
         self._stem = cache_folder() / "firmware" / f"{board.name}-{engine}-{digest}"
@@ -83,8 +83,8 @@ class Firmware:
         if board.compiler:
             require(board.compiler)
             environment |= offline_environment(project / ".core")
-        elif self._engine == "native":
-            environment["PLATFORMIO_BUILD_FLAGS"] = "-DINKMOTE_USE_NATIVE"
+        elif self._engine != BOTH_ENGINES:
+            environment["PLATFORMIO_BUILD_FLAGS"] = f"-DINKMOTE_USE_{self._engine.upper()}"
         log.info("building the firmware for %s", board.name)
         command = [sys.executable, "-m", "platformio", "run", "-e", board.name, *arguments]
         transcript = self._stem.with_suffix(".log")

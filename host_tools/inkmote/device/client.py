@@ -57,13 +57,7 @@ class Client:
         return struct
 
     def _greet(self) -> Greeting:
-        name, payload = self._link.name, self._link.request(lib.LINK_HELLO).payload
-        if (version := int.from_bytes(payload[:4], "little")) != lib.LINK_VERSION:
-            raise DeviceError(
-                f"{name}: the board speaks protocol {version} and this inkmote {lib.LINK_VERSION}; "
-                "flash it again with `inkmote flash`"
-            )
-        hello = self._unpack("link_hello", payload)
+        name, hello = self._link.name, self._unpack("link_hello", self._link.greet())
         if hello.self_test != lib.INKMOTE_OK:
             raise DeviceError(f"{name}: {explain(hello.self_test)}")
         if hello.model_checksum != self._image.checksum:

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from pathlib import Path
 
 from serial import SerialBase
 from serial.urlhandler import protocol_socket
@@ -26,6 +27,14 @@ class _EmulatorPort(protocol_socket.Serial):
 
 
 @contextlib.contextmanager
+def emulated_port(
+    board: str, image: ModelImage, scenes: Path | None = None
+) -> Iterator[SerialBase]:
+    with start_emulator(board, image, scenes) as url:
+        yield _EmulatorPort(url)
+
+
+@contextlib.contextmanager
 def connect(
     image: ModelImage,
     options: Options | None = None,
@@ -33,5 +42,5 @@ def connect(
     emulate: str | None = None,
 ) -> Iterator[Client]:
     with contextlib.ExitStack() as stack:
-        port = port or _EmulatorPort(stack.enter_context(start_emulator(str(emulate), image)))
+        port = port or stack.enter_context(emulated_port(str(emulate), image))
         yield Client(stack.enter_context(contextlib.closing(Link(port))), image, options)

@@ -37,13 +37,14 @@ def flash(
     probe: str | None = None,
 ) -> tuple[str, Greeting]:
     """Returns the port, and the greeting of the board that passed its self-test on it.
+    Without an `engine`, the board keeps the faster of those that pass it.
     `probe` is the serial number of an STM32's ST-LINK, where the port does not tell."""
     target, image = find_board(board), load_image(model)
     if not target.usb_vendors:
         raise InkmoteError(
             f"{target.name} is only emulated; use it with --emulate, or flash a real board"
         )
-    firmware = Firmware(image, target, engine or target.engines[0])
+    firmware = Firmware(image, target, engine)
     port = port or find_port(target)
     firmware.upload(port, upload_flags(target, port, probe))
     with connect(image, port=port) as client:

@@ -89,3 +89,13 @@ class Link:
             f"{self.name}: no answer; "
             "check the wiring and the port, and flash the board with `inkmote flash`"
         )
+
+    def greet(self) -> bytes:
+        """The greeting of a board that speaks our protocol."""
+        payload = self.request(lib.LINK_HELLO).payload
+        if (version := int.from_bytes(payload[:4], "little")) != lib.LINK_VERSION:
+            raise DeviceError(
+                f"{self.name}: the board speaks protocol {version} and this inkmote "
+                f"{lib.LINK_VERSION}; flash it again with `inkmote flash`"
+            )
+        return payload

@@ -6,9 +6,9 @@ from inkmote.core.image import ModelImage
 from inkmote.core.runner import Runner
 from inkmote.fields.file import FieldsFile
 from inkmote.fields.watcher import check_fields, reference_of
-from inkmote.templates import render
+from inkmote.model.export import DEFAULT_NAME, render_files
 
-SOURCES = ("inkmote_model_fields.c", "inkmote_model_fields.h")
+TEMPLATES = ("inkmote_model_fields.c", "inkmote_model_fields.h")
 
 
 def c_literal(value: Any) -> str:
@@ -24,14 +24,13 @@ def c_literal(value: Any) -> str:
     return str(value).lower()
 
 
-def field_sources(file: FieldsFile, image: ModelImage) -> dict[str, bytes]:
+def field_sources(
+    file: FieldsFile, image: ModelImage, name: str = DEFAULT_NAME
+) -> dict[str, bytes]:
     runner = Runner(image)
     check_fields(file, runner)
-    values = {
-        "fields": [
-            {member: c_literal(value) for member, value in field.for_core().items()}
-            for field in file.fields
-        ],
-        "reference": reference_of(file, runner),
-    }
-    return {name: render(f"model/templates/{name}", **values).encode() for name in SOURCES}
+    fields = [
+        {member: c_literal(value) for member, value in field.for_core().items()}
+        for field in file.fields
+    ]
+    return render_files(TEMPLATES, name, fields=fields, reference=reference_of(file, runner))

@@ -29,6 +29,7 @@ FIELD_KEYS: dict[str, tuple[type, ...]] = {
     "ink": (str,),
     "decimals": (int,),
     "unit": (str,),
+    "device_class": (str,),
     "range": (list,),
     "never_falls": (bool,),
     "max_rise_a_minute": NUMBER,
@@ -57,6 +58,7 @@ class Field(NamedTuple):
     most_rise_a_minute: int | None
     frames: int
     least_confidence: float
+    device_class: str | None = None  # Home Assistant's
 
     def for_core(self) -> dict[str, Any]:
         """An inkmote_field, with its strings as bytes."""
@@ -140,6 +142,7 @@ def _field(name: str, table: dict[str, Any]) -> Field:
         None if rise is None else millionths(rise, "max_rise_a_minute"),
         _within(table, "frames", 1, 1, MOST_FRAMES),
         float(_within(table, "min_confidence", LEAST_CONFIDENCE, 0, 1)),
+        table.get("device_class"),
     )
 
 

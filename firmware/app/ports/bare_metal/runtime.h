@@ -9,4 +9,7 @@
 /* Readies static data, and describes the board's memory. Call it first. */
 port_board runtime_start(const char *name);
 
+/* Only for an emulator: the real chip would halt on it. */
+extern const port_camera file_camera;
+
 #endif

@@ -3,7 +3,7 @@ SECTIONS {
   .text : {
     flash_start = .;
     KEEP(*(.boot))
-    *(.text* .rodata* .srodata* .ARM.extab*)
+    *(.literal* .text* .rodata* .srodata* .ARM.extab*)
     . = ALIGN(4);
   } > FLASH
   .ARM.exidx : { *(.ARM.exidx*) } > FLASH

@@ -15,6 +15,7 @@ void reset(void) {
   __asm__ volatile("dsb\n isb" : : : "memory");
   port_board board = runtime_start("cortex_m0plus");
   board.counts_instructions = true;
+  board.camera = &file_camera;
   measure_tick();
   start_uart();
   serve_forever(&board);

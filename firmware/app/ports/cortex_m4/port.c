@@ -30,6 +30,7 @@ void port_write(const uint8_t *bytes, size_t count) {
 void reset(void) {
   port_board board = runtime_start("cortex_m4");
   board.counts_instructions = true;
+  board.camera = &file_camera;
   TIMER_RELOAD = UINT32_MAX;
   TIMER_CONTROL = 1;
   measure_tick();

@@ -13,6 +13,7 @@ enum { VECTOR_UNIT_ACCESS = 0xF << 20 };
 __attribute__((noinline)) static void serve(void) {
   port_board board = runtime_start("cortex_m55");
   board.counts_instructions = true;
+  board.camera = &file_camera;
   measure_tick();
   start_uart();
   serve_forever(&board);

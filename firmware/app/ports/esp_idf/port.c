@@ -14,6 +14,10 @@
 #include "driver/usb_serial_jtag.h"
 #endif
 
+#ifdef PORT_HAS_CAMERA
+#include "camera_port.h"
+#endif
+
 enum { BUFFER_BYTES = 512, WORK_BETWEEN_RESTS_MS = 1000, USB_WRITE_MS = 100 };
 
 static uint8_t received[BUFFER_BYTES];
@@ -91,13 +95,13 @@ void app_main(void) {
                                          .rx_buffer_size = BUFFER_BYTES};
   ESP_ERROR_CHECK(usb_serial_jtag_driver_install(&usb));
 #endif
+  port_board board = {.name = CONFIG_IDF_TARGET,
+                      .clock_hz = esp_rom_get_cpu_ticks_per_us() * 1000000};
+#ifdef PORT_HAS_CAMERA
+  start_camera(&board); /* first, since the reader takes what memory is left */
+#endif
   const uint32_t internal = MALLOC_CAP_INTERNAL | MALLOC_CAP_8BIT;
-  size_t bytes = heap_caps_get_largest_free_block(internal);
-  const port_board board = {
-      .name = CONFIG_IDF_TARGET,
-      .clock_hz = esp_rom_get_cpu_ticks_per_us() * 1000000,
-      .memory = heap_caps_malloc(bytes, internal),
-      .memory_bytes = bytes,
-  };
+  board.memory_bytes = heap_caps_get_largest_free_block(internal);
+  board.memory = heap_caps_malloc(board.memory_bytes, internal);
   serve_forever(&board);
 }

@@ -39,6 +39,7 @@ void port_write(const uint8_t *bytes, size_t count) {
 void reset(void) {
   port_board board = runtime_start("rv32imc");
   board.counts_instructions = true;
+  board.camera = &file_camera;
   UART[FIFO_CONTROL] = FIFO_OF_14;
   UART[INTERRUPT_ENABLE] = DATA_READY;
   PLIC_UART_PRIORITY = 1;

@@ -29,6 +29,6 @@ void setup() {
 }
 
 void loop() {
-  const port_board board = {PORT_NAME, false, SystemCoreClock, 0, memory, sizeof memory};
+  const port_board board = {PORT_NAME, false, SystemCoreClock, 0, memory, sizeof memory, nullptr};
   serve_forever(&board);
 }

@@ -122,6 +122,7 @@ void reset(void) {
   board.clock_hz = start_clock();
   start_uart(board.clock_hz == PLL_HZ ? PLL_HZ / 2 : HSI_HZ);
   board.counts_instructions = start_counter();
+  if (board.counts_instructions) board.camera = &file_camera;
   serve_forever(&board);
 }
 
