@@ -1,6 +1,7 @@
 /* The network looks at each level of a pyramid, for capitals of about one octave of sizes. */
 #include "../network/layout.h"
 #include "fit.h"
+#include "gaps.h"
 #include "groups.h"
 #include "rows.h"
 
@@ -46,6 +47,7 @@ inkmote_status inkmote_find(inkmote_reader *reader, const inkmote_view *view, in
     if (!inkmote_finish_rows(&rows)) return INKMOTE_ENGINE_FAILED;
     inkmote_finish_groups(&groups);
   }
+  inkmote_split_at_gaps(view, list);
   for (int32_t index = 0; view->warped && index < list->count; index++)
     place_candidate(view, list->items + index);
   return INKMOTE_OK;

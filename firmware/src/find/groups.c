@@ -12,6 +12,7 @@ enum { REACH = 2 };         /* cells, which bridges one that was missed */
 enum { ROWS_STORED = 3 };   /* of cells that are all text */
 enum { LEAST_LOGIT = -12 }; /* of a cell that may be text: a chance of a third */
 enum { SAME_LINE = 42 };    /* percent of the height; the next line is 130 or more away */
+enum { WIDEST_STEP = 100 }; /* percent of the height; in small print, REACH would span a gutter */
 enum { SAME_SIZE = 40 };    /* in INKMOTE_CELL_FINE of an octave */
 enum { LEAST_SCORE = 24 };  /* of all of a group's cells together */
 
@@ -70,8 +71,9 @@ static int32_t first_from(const inkmote_groups *groups, int32_t row, int32_t col
 static int32_t add_neighbours(inkmote_groups *groups, const inkmote_marked_cell *cell,
                               int32_t members) {
   inkmote_point at = place_of(cell),
-                down = turned(halve_angle(16 * cell->says.cosine, 16 * cell->says.sine));
+                way = halve_angle(16 * cell->says.cosine, 16 * cell->says.sine);
   int32_t most_aside = height_of(cell) * SAME_LINE / 100;
+  int32_t most_ahead = height_of(cell) * WIDEST_STEP / 100;
   for (int32_t row = max32(cell->row - REACH, cell->row % SIDE); row <= cell->row + REACH;
        row += SIDE)
     for (int32_t index = first_from(groups, row, max32(cell->column - REACH, 0));
@@ -82,7 +84,8 @@ static int32_t add_neighbours(inkmote_groups *groups, const inkmote_marked_cell 
       if (other->mark != WAITING || abs(other->row - cell->row) > REACH ||
           abs(other->column - cell->column) > REACH ||
           abs(other->says.height - cell->says.height) > SAME_SIZE ||
-          abs(along(minus(place_of(other), at), down)) > most_aside)
+          abs(along(minus(place_of(other), at), turned(way))) > most_aside ||
+          abs(along(minus(place_of(other), at), way)) > most_ahead)
         continue;
       other->mark = GROUPED;
       groups->members[members++] = (uint16_t)index;

@@ -80,12 +80,12 @@ typedef struct {
   int32_t left, right;
 } gutter;
 
-/* False if the place closes the gutter. */
-static bool narrow(gutter *gap, const inkmote_place *place, int32_t least) {
+/* False if the place closes the gutter. Any width will do, as the finder overshoots some ends. */
+static bool narrow(gutter *gap, const inkmote_place *place) {
   bool is_before = place->start + place->end < gap->left + gap->right;
   int32_t left = is_before ? max32(gap->left, place->end) : gap->left;
   int32_t right = is_before ? gap->right : min32(gap->right, place->start);
-  if (right - left < least) return false;
+  if (right <= left) return false;
   gap->left = left, gap->right = right;
   return true;
 }
@@ -102,11 +102,10 @@ static gutter gutter_from(const inkmote_place *places, int32_t count, int32_t se
     if (other->start > line->end) gap.right = min32(gap.right, other->start);
   if (gap.right == INT32_MAX / 2) return none;
   int32_t first = gap.first;
-  for (gap.first = seed; gap.first > first && narrow(&gap, places + gap.first - 1, height);)
-    gap.first--;
+  for (gap.first = seed; gap.first > first && narrow(&gap, places + gap.first - 1);) gap.first--;
   while (gap.end < count &&
          places[gap.end].middle - places[max32(gap.end - 1, seed)].middle < BLOCK_BREAK * height &&
-         narrow(&gap, places + gap.end, height))
+         narrow(&gap, places + gap.end))
     gap.end++;
   int32_t lines[2] = {0, 0}, prose[2] = {0, 0};
   for (int32_t index = gap.first; index < gap.end; index++) {

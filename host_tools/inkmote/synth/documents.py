@@ -15,13 +15,22 @@ Word = tuple[Field, int, str]  # ink, its baseline's row, and what it says
 
 
 def _write_words(
-    dice: Dice, art: Artwork, words: list[Word], area: Rectangle, space: float, tones: Tones
+    dice: Dice,
+    art: Artwork,
+    words: list[Word],
+    area: Rectangle,
+    space: float,
+    tones: Tones,
+    justified: bool,
 ) -> None:
     """As many as fit between the sides of `area`, which is as high as the capitals."""
     chosen, width = list[Word](), -space
     while width + space + (word := dice.choice(words))[0].shape[1] <= area.right - area.left:
         chosen.append(word)
         width += space + word[0].shape[1]
+    spare = (area.right - area.left - width) / max(len(chosen) - 1, 1)
+    if justified and len(chosen) > 1 and space + spare < area.bottom - area.top:
+        space, width = space + spare, area.right - area.left
     start = pen = area.left + (area.right - area.left - width) * dice.choice((0, 0, 0, 0.5, 1))
     for ink, baseline, _ in chosen:
         art.paint(ink, pen, round(area.bottom) - baseline, tones.ink)
@@ -56,6 +65,7 @@ def document(dice: Dice, set_words: Callable[[], list[Word]], cap: float, side: 
     words, is_table = at_size(cap), dice.chance(0.5)
     pitch, space = dice.scale(1.35, 2.6 if is_table else 2.2), dice.uniform(0.35, 0.95)
     gutter, ruled = cap * dice.scale(1.7, 4), is_table and dice.chance(0.35)
+    justified = not is_table and dice.chance(0.5)
     edges = [dice.uniform(0, cap * 2)]
     while edges[-1] < side:
         edges.append(edges[-1] + gutter + cap * dice.scale(*(3, 16) if is_table else (10, 40)))
@@ -67,7 +77,7 @@ def document(dice: Dice, set_words: Callable[[], list[Word]], cap: float, side: 
             width = min(next_left - gutter, side) - left
             width *= dice.uniform(0, 1.1) ** 0.5 if is_table or dice.chance(0.15) else 1
             area = Rectangle(left, y - height, min(left + width, next_left - gutter, side), y)
-            _write_words(dice, art, row, area, height * space, tones)
+            _write_words(dice, art, row, area, height * space, tones, justified)
         y += height * (pitch - 1) / 2
         if (ruled and pitch > 1.7) or dice.chance(0.05):
             _rule(dice, art, y + 1, cap, tones.mixed(dice.uniform(0.4, 1)))
