@@ -1,5 +1,6 @@
 import itertools
 import math
+import threading
 
 import inkmote
 import numpy as np
@@ -8,6 +9,7 @@ from helpers import draw, json_lines, run_cli
 from hypothesis import given
 from hypothesis import strategies as st
 from inkmote.core._c import ffi, lib
+from inkmote.core.crew import Crew
 from inkmote.core.engines import NATIVE
 from inkmote.core.prepare import Frame
 from inkmote.core.runner import Runner
@@ -247,3 +249,35 @@ def test_a_camera_frame_is_read_on_the_board_itself(tmp_path):
 
 def test_one_line_is_a_page_too(reader):
     assert reader.read_page(draw("Tek satır")).text == "Tek satır"
+
+
+@pytest.mark.parametrize(("model", "turn"), [("latin", 0), ("latin", 180), ("ajami", 0)])
+def test_threads_read_a_large_page_as_one_does(model, turn, monkeypatch):
+    texts = [f"Line {number} of the yearly report" for number in range(12)]
+    image, readers = label(texts, 30, 70, (1100, 1000)).rotate(turn), set()
+    read = Crew._read
+    monkeypatch.setattr(Crew, "_read", lambda *a: readers.add(threading.get_ident()) or read(*a))
+    alone = inkmote.Reader(model, threads=1).read_page(image)
+    assert not readers
+    assert inkmote.Reader(model, threads=3).read_page(image) == alone
+    assert readers - {threading.get_ident()}
+
+
+def test_close_columns_of_small_print_are_read_one_by_one(reader):
+    words = ("the quick brown foxes jump over seven lazy dogs and then run home " * 40).split()
+    image, font = Image.new("L", (640, 300), 255), ImageFont.truetype("DejaVuSans.ttf", 14)
+    pen, texts = ImageDraw.Draw(image), []
+    for column, row in itertools.product(range(3), range(12)):
+        line = [words.pop() for _ in range(4)]
+        space = (170 - sum(map(font.getlength, line))) / 3
+        while space > 9:
+            line.append("a")
+            space = (170 - sum(map(font.getlength, line))) / (len(line) - 1)
+        x = 30 + column * (170 + 19)  # a gutter of under two capitals
+        for word in line:
+            pen.text((x, 20 + 21 * row), word, 0, font)
+            x += font.getlength(word) + space
+        texts.append(" ".join(line))
+    lines = reader.read_page(image).lines
+    assert [line.box.x // 189 for line in lines] == [0] * 12 + [1] * 12 + [2] * 12
+    assert score([("\n".join(texts), "\n".join(line.reading.text for line in lines))]).cer < 2

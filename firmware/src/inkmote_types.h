@@ -227,6 +227,7 @@ typedef struct {
   /* The host's way to read a planned line with something other than the engine. */
   int (*delegate)(void *context, const inkmote_plan *plan, inkmote_result *result);
   void *delegate_context;
+  bool delegate_looks_ahead; /* it is first shown a page's likely plans, with no result */
   uint64_t macs;
   size_t peak_bytes;
   void *engine_memory;

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import threading
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Self
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
     from inkmote.training.float_reader import FloatRunner
 
 ENGINES = ("native", "tflm", "float")
+PIXELS_FOR_THREADS = 1_000_000  # a smaller picture has too few lines to gain from them
 
 
 class Reader:
@@ -46,7 +48,10 @@ class Reader:
         check: str | None = None,
         port: str | SerialBase | None = None,
         emulate: str | None = None,
+        threads: int | None = None,
     ) -> None:
+        if threads is not None and threads < 1:
+            raise InkmoteError("`threads` must be 1 or more")
         if engine not in ENGINES:
             raise InkmoteError(f"{engine}: no such engine; choose one of: {', '.join(ENGINES)}")
         if (ink or "either") not in INKS:
@@ -59,6 +64,7 @@ class Reader:
             )
         self.model, self.allow, self._engine = model, allow, engine
         self.options = Options(allow, INKS.index(ink or "either"), pattern, check)
+        self._threads = (threads or os.cpu_count() or 1) if engine == "native" else 1
         self._whole_line: WholeLineRunner | None = None
         self._float: FloatRunner | None = None
         self._client: Client | None = None
@@ -116,6 +122,16 @@ class Reader:
             reading = self._whole_line.read(self._whole_line.prepare(grey))
         return found_in_crop(reading, corners_in((0, 0, *grey.size), grey.size), [])
 
+    def _read_on_host(
+        self, runner: Runner, frame: Frame, as_page: bool, corners: Corners | None
+    ) -> Found:
+        if self._threads == 1 or len(frame.pixels) < PIXELS_FOR_THREADS:
+            return runner.read_picture(frame, as_page, corners)
+        from inkmote.core.crew import Crew
+
+        with contextlib.closing(Crew(self._runner, self._threads)) as crew:
+            return runner.read_picture(frame, as_page, corners, crew=crew)
+
     def _look(self, grey: Image.Image, as_page: bool, region: Region | None) -> Found:
         if self._whole_line:
             return self._read_whole_line(grey, as_page or region is not None)
@@ -123,7 +139,7 @@ class Reader:
         frame = Frame(grey)
         with self._runner() as runner:
             if not (self._client or self._float):
-                return runner.read_picture(frame, as_page, corners)
+                return self._read_on_host(runner, frame, as_page, corners)
             with self._one_at_a_time:
                 if self._client:
                     return self._client.read_picture(runner, frame, as_page, corners)

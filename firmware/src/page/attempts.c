@@ -58,6 +58,7 @@ static inkmote_status read_band(inkmote_attempts *line, const inkmote_strip *ban
                                 inkmote_result *result) {
   inkmote_reader *reader = line->reader;
   inkmote_plan plan;
+  if (reader->settings.ink) *ink = (inkmote_ink)reader->settings.ink;
   inkmote_note_line(reader, 0);
   if (reader->kept - reader->work < INKMOTE_PLAN_SCRATCH) return INKMOTE_NO_MEMORY;
   if (!inkmote_load(reader, reader->model)) return INKMOTE_ENGINE_FAILED;
@@ -70,6 +71,10 @@ static inkmote_status read_band(inkmote_attempts *line, const inkmote_strip *ban
   return reader->delegate
              ? (inkmote_status)reader->delegate(reader->delegate_context, &plan, result)
              : inkmote_read_plan(reader, &plan, result);
+}
+
+void inkmote_announce(inkmote_attempts *line, const inkmote_strip *band, inkmote_ink ink) {
+  read_band(line, band, &ink, NULL);
 }
 
 void inkmote_consider(inkmote_attempts *line, const inkmote_strip *band, inkmote_ink ink,
@@ -98,7 +103,6 @@ void inkmote_attempt(inkmote_attempts *line, const inkmote_strip *band, inkmote_
                      int32_t handicap) {
   inkmote_result result;
   if (line->status != INKMOTE_OK) return;
-  if (line->reader->settings.ink) ink = (inkmote_ink)line->reader->settings.ink;
   inkmote_status status = read_band(line, band, &ink, &result);
   if (status == INKMOTE_OK)
     inkmote_consider(line, band, ink, &result, handicap);

@@ -29,7 +29,10 @@ typedef struct {
 void inkmote_attempt(inkmote_attempts *line, const inkmote_strip *band, inkmote_ink ink,
                      int32_t handicap);
 
-/* The same for a band that has been read already. */
+/* Shows the host's delegate a band that is likely to be attempted. */
+void inkmote_announce(inkmote_attempts *line, const inkmote_strip *band, inkmote_ink ink);
+
+/* The same as an attempt, for a band that has been read already. */
 void inkmote_consider(inkmote_attempts *line, const inkmote_strip *band, inkmote_ink ink,
                       const inkmote_result *result, int32_t handicap);
 

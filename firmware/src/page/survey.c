@@ -9,7 +9,8 @@ enum { SCORE_WEIGHT = 3, SIGN_WEIGHT = 24, DOUBT_WEIGHT = 3, LEAST_FOR_TEXT = 95
 enum { FULL_SCORE = 72, FULL_WORD = 6 }; /* beyond which more is no more convincing */
 enum { SURE_OF_INK = 32 };               /* the finder's logit, in 1/16 */
 enum { LEAST_CANDIDATES = 40, PIXELS_A_CANDIDATE = 3400 }; /* a table in small print has fewer */
-enum { PIXELS_A_COLUMN = 2 };   /* of the reader's work; a page of the smallest print has six */
+enum { PIXELS_A_COLUMN = 2 }; /* of the reader's work; a page of the smallest print has six */
+enum { WORTH_A_THREAD = 8 * INKMOTE_LEAST_STRENGTH }; /* about a word */
 enum { COVERED = 192 };         /* of a candidate that a sure reading has already accounted for */
 enum { CLASHES = 96 };          /* of either of two pieces that cannot both be text */
 enum { LOOSE_PERCENT = 240 };   /* of the capitals: a crop for a model that finds its own band */
@@ -45,7 +46,7 @@ static inkmote_strip squared_if_level(const inkmote_strip *crop, const inkmote_i
   return square;
 }
 
-static inkmote_strip first_band(const inkmote_survey *survey, const inkmote_strip *capitals) {
+static inkmote_strip band_for(const inkmote_survey *survey, const inkmote_strip *capitals) {
   const inkmote_reader *reader = survey->reader;
   if (reader->tuning.band_percent)
     return inkmote_band_around(capitals, reader->tuning.band_percent);
@@ -82,11 +83,30 @@ static bool is_text(const inkmote_candidate *piece, const inkmote_evidence *evid
   return for_it - DOUBT_WEIGHT * evidence->doubt / evidence->signs > LEAST_FOR_TEXT;
 }
 
-static void read_piece(inkmote_survey *survey, inkmote_candidate *piece, inkmote_attempts *line) {
+static inkmote_strip first_band(const inkmote_survey *survey, inkmote_candidate *piece) {
   point_along(piece, survey->forward);
   inkmote_strip capitals = inkmote_capitals_in(survey, piece);
-  inkmote_strip band = first_band(survey, &capitals);
-  inkmote_attempt(line, &band, piece->light > 0 ? INKMOTE_LIGHT_INK : INKMOTE_DARK_INK, 0);
+  return band_for(survey, &capitals);
+}
+
+static inkmote_ink first_ink(const inkmote_candidate *piece) {
+  return piece->light > 0 ? INKMOTE_LIGHT_INK : INKMOTE_DARK_INK;
+}
+
+/* Only the likely text among them, and only as much as may be read. */
+static void announce_pieces(const inkmote_survey *survey, int64_t most_columns) {
+  inkmote_attempts all = {survey->reader, survey->view, NULL, INKMOTE_OK, 0};
+  for (int32_t index = 0; index < survey->pieces.count && all.columns < most_columns; index++) {
+    inkmote_candidate piece = survey->pieces.items[index];
+    if (piece.notes < WORTH_A_THREAD) return;
+    inkmote_strip band = first_band(survey, &piece);
+    inkmote_announce(&all, &band, first_ink(&piece));
+  }
+}
+
+static void read_piece(inkmote_survey *survey, inkmote_candidate *piece, inkmote_attempts *line) {
+  inkmote_strip band = first_band(survey, piece);
+  inkmote_attempt(line, &band, first_ink(piece), 0);
   if (inkmote_is_settled(line)) return;
   int32_t agreement = along(survey->forward, way_of(&band));
   bool reads_poorly =
@@ -126,6 +146,7 @@ static inkmote_status read_pieces(inkmote_survey *survey) {
   for (inkmote_candidate *piece = pieces->items; piece < end; piece++)
     piece->notes = inkmote_strength_of(piece);
   sort_by_notes(pieces);
+  if (survey->reader->delegate_looks_ahead) announce_pieces(survey, columns_left);
   for (inkmote_candidate *piece = pieces->items; piece < end; piece++) {
     piece->state = DROPPED;
     if (piece->notes < INKMOTE_LEAST_STRENGTH || is_accounted_for(survey, piece)) continue;

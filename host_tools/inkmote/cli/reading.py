@@ -89,7 +89,7 @@ def read_files(args: Namespace, show: Callable[[dict[str, Any], str], None]) -> 
     failed, savers = False, _savers(args)
     if args.region is not None:
         parse_region(args.region)
-    with open_reader(args) as reader:
+    with open_reader(args, args.threads if len(args.images) == 1 else 1) as reader:
         for path, outcome in zip(args.images, _outcomes(reader, args), strict=True):
             try:
                 if isinstance(outcome, InkmoteError):
@@ -112,8 +112,8 @@ def read_files(args: Namespace, show: Callable[[dict[str, Any], str], None]) -> 
     return failed
 
 
-def open_reader(args: Namespace) -> "inkmote.Reader":
+def open_reader(args: Namespace, threads: int | None = None) -> "inkmote.Reader":
     names = "engine", "allow", "ink", "pattern", "check", "port", "emulate"
     return inkmote.Reader(
-        args.model, **{name: getattr(args, name) for name in names if name in args}
+        args.model, threads=threads, **{name: getattr(args, name) for name in names if name in args}
     )

@@ -1,5 +1,6 @@
 """Readings, and the C decoder for logits that come from elsewhere."""
 
+import functools
 import math
 from collections import Counter
 from collections.abc import Sequence
@@ -52,6 +53,7 @@ class Reading(NamedTuple):
     evidence: tuple[int, ...] = (0, 0, 0)  # an inkmote_evidence, for comparing readings
 
 
+@functools.cache
 def _chance(confidence: int) -> float:
     """With enough digits to give the core's number back."""
     return round(confidence / CERTAIN, 5)

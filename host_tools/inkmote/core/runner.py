@@ -24,6 +24,7 @@ from inkmote.core.prepare import (
 # Memory that is not touched costs nothing, so the host's never runs short.
 LINE_BYTES, BYTES_A_PIXEL = 8 << 20, 2
 LineReader = Callable[[Prepared], Reading]
+PlanReader = Callable[[Any, Any], int]  # as the core's delegate
 
 
 @ffi.def_extern()  # type: ignore[untyped-decorator]
@@ -34,21 +35,28 @@ def collect_logits(context: Any, logits: Any, classes: int) -> None:
 class _Delegation:
     """Stands between the core and Python, through which no exception may pass."""
 
-    def __init__(self, read: LineReader) -> None:
+    def __init__(self, read: PlanReader) -> None:
         self.read, self.handle = read, ffi.new_handle(self)
         self.failure: BaseException | None = None
-        self.chars: Any = None
+
+
+class _FromColumns:
+    def __init__(self, read: LineReader) -> None:
+        self._read, self._chars = read, None
+
+    def __call__(self, plan: Any, result: Any) -> int:
+        result[0], self._chars = result_of(self._read(prepared_by(plan)))
+        return int(lib.INKMOTE_OK)
 
 
 @ffi.def_extern()  # type: ignore[untyped-decorator]
 def read_elsewhere(context: Any, plan: Any, result: Any) -> int:
     delegation = ffi.from_handle(context)
     try:
-        result[0], delegation.chars = result_of(delegation.read(prepared_by(plan)))
+        return int(delegation.read(plan, result))
     except BaseException as error:
         delegation.failure = error
         return int(lib.INKMOTE_ENGINE_FAILED)
-    return int(lib.INKMOTE_OK)
 
 
 class Runner:
@@ -98,20 +106,25 @@ class Runner:
         *,
         logits: list[bytes] | None = None,
         lines: LineReader | None = None,
+        crew: PlanReader | None = None,
     ) -> Iterator[Any]:
-        """Gives the inkmote_reader, with room for the frame. `lines` stands in for the engine."""
+        """Gives the inkmote_reader, with room for the frame. `lines` or `crew` stands in for the
+        engine."""
         if frame:
             self._fit(frame, corners)
-        handle, delegation = ffi.new_handle(logits), _Delegation(lines) if lines else None
+        elsewhere = _FromColumns(lines) if lines else crew
+        handle, delegation = ffi.new_handle(logits), _Delegation(elsewhere) if elsewhere else None
         observer = ffi.new("inkmote_observer *", [ffi.NULL, lib.collect_logits, handle])
         lib.inkmote_observe(self.reader, ffi.NULL if logits is None else observer)
         self.reader.delegate = lib.read_elsewhere if delegation else ffi.NULL
         self.reader.delegate_context = delegation.handle if delegation else ffi.NULL
+        self.reader.delegate_looks_ahead = bool(crew)
         self.reader.peak_bytes = self._least_bytes
         try:
             yield self.reader
         finally:
             self.reader.observer = self.reader.delegate = ffi.NULL
+            self.reader.delegate_looks_ahead = False
             if delegation and delegation.failure:
                 raise delegation.failure
 
@@ -149,10 +162,11 @@ class Runner:
         *,
         logits: list[bytes] | None = None,
         lines: LineReader | None = None,
+        crew: PlanReader | None = None,
     ) -> Found:
         """A crop with several lines is read as a page."""
         region = ffi.new("inkmote_point[4]", list(corners)) if corners else ffi.NULL
-        with self.reading(frame, corners, logits=logits, lines=lines):
+        with self.reading(frame, corners, logits=logits, lines=lines, crew=crew):
             found = None if as_page else self._read_crop(frame, region)
             if not found:
                 page = ffi.new("inkmote_page *")
