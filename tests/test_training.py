@@ -13,11 +13,12 @@ import pytest
 from helpers import ROOT, SENTENCE, draw, json_lines, random_weights, run_cli, write_lines
 from inkmote.core.prepare import prepare
 from inkmote.lines import Line
-from inkmote.model.folder import find_model
+from inkmote.model.folder import choose_finder, find_model
 from inkmote.recipe import load_recipe
 from inkmote.shapes import padded_frames
 from inkmote.training.backend import keras
 from inkmote.training.examples import load_real_lines, make_example
+from inkmote.training.line_job import LineJob
 from inkmote.training.network import (
     Lstm,
     Probe,
@@ -185,6 +186,8 @@ def test_jax_gives_tensorflows_values_and_trains(digits, tmp_path):
     program = """
 import sys, numpy as np, inkmote
 from helpers import random_weights
+from inkmote.model.folder import choose_finder
+from inkmote.training.line_job import LineJob
 from inkmote.recipe import load_recipe
 from inkmote.training.backend import keras
 from inkmote.training.network import build_network, ctc_loss, get_weights, set_weights
@@ -338,3 +341,12 @@ def test_a_file_made_elsewhere_is_squeezed_and_starts_each_line_afresh(whole_lin
     (tmp_path / "alphabet.json").write_text('{"alphabet": "abc"}')
     with pytest.raises(inkmote.InkmoteError, match="use the alphabet that it was trained with"):
         inkmote.Reader(tmp_path / "model.tflite")
+
+
+def test_fine_tuning_needs_no_fonts(digits, monkeypatch):
+    monkeypatch.setattr("inkmote.synth.fonts.installed_families", dict)
+    job = LineJob(load_recipe("latin"), [digits / "lines"], None, None, 0.5, choose_finder())
+    assert job.validation(1)
+    assert all(line.text.replace(" ", "").isdigit() for line in job.calibration(30))
+    with pytest.raises(inkmote.InkmoteError, match="make fonts"):
+        LineJob(load_recipe("latin"), [], None, None, 0.5, choose_finder()).validation(1)

@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 import numpy as np
+from fontTools.ttLib import TTFont  # type: ignore[import-untyped]
 from PIL import ImageFont
 
 from inkmote.errors import InkmoteError
@@ -21,7 +22,6 @@ CAP_HEIGHT = 28  # pixels; every face is drawn at the size that gives this
 ALEF_HEIGHT = 26
 ARABIC_LETTER = re.compile("[\u0620-\u064a\u066e-\u06d3\u0750-\u077f\u08a0-\u08c9]")
 USUAL_CAP_PERCENT = 71  # of the type size, for a face without digits to measure
-UNASSIGNED = "\U0010fffd"  # draws a face's sign for a missing glyph
 FONT_FOLDERS = (
     "/usr/share/fonts", "/usr/local/share/fonts", "/usr/share/texmf/fonts/opentype",
     "/usr/share/wine/fonts", "~/.local/share/fonts", "~/.fonts", "/Library/Fonts",
@@ -76,9 +76,8 @@ class Face:
 
     @functools.cached_property
     def font(self) -> ImageFont.FreeTypeFont:
-        large = ImageFont.truetype(self.path, 100)
-        _, top, _, bottom = box = large.getbbox("8")
-        height = USUAL_CAP_PERCENT if box == large.getbbox(UNASSIGNED) else max(bottom - top, 40)
+        _, top, _, bottom = ImageFont.truetype(self.path, 100).getbbox("8")
+        height = max(bottom - top, 40) if ord("8") in self._code_points else USUAL_CAP_PERCENT
         return ImageFont.truetype(self.path, 100 * CAP_HEIGHT / height)
 
     @functools.cached_property
@@ -93,8 +92,9 @@ class Face:
         return bool(short and tall and short.top - tall.top < 2)
 
     @functools.cached_property
-    def _missing_box(self) -> Pixels:
-        return self.shape(UNASSIGNED).ink
+    def _code_points(self) -> frozenset[int]:
+        with TTFont(self.path, lazy=True) as font:
+            return frozenset(font.getBestCmap() or ())
 
     def shape(self, text: str) -> Glyph:
         """Draw text in one piece, with the face's own kerning and ligatures."""
@@ -119,7 +119,7 @@ class Face:
         """None if the face can neither draw nor compose the character."""
         if char not in self._glyphs:
             glyph = self.shape(char)
-            drawn = glyph.ink.size and not np.array_equal(glyph.ink, self._missing_box)
+            drawn = glyph.ink.size and ord(char) in self._code_points
             self._glyphs[char] = glyph if drawn or char == " " else self._compose(char)
         return self._glyphs[char]
 

@@ -17,7 +17,7 @@ from inkmote.lines import Line
 from inkmote.model.folder import ModelFolder
 from inkmote.recipe import Recipe, Training, load_recipe
 from inkmote.synth.dice import Dice
-from inkmote.synth.renderer import Renderer
+from inkmote.synth.renderer import Renderer, has_fonts
 from inkmote.training.backend import COMPILES_EACH_SHAPE, keras
 from inkmote.training.examples import Example, load_real_lines, make_example, vary_example
 from inkmote.training.line_source import LineSource, batch_shape
@@ -49,7 +49,9 @@ class LineJob:
     ) -> None:
         self.recipe, self._corpus, self._photos, self.finder = recipe, corpus, photos, finder
         self._real = load_real_lines(recipe, data)
-        self._share = 0 if not data else real_share if recipe.data else 1
+        self._share = 0 if not data else real_share if has_fonts(recipe) else 1
+        if data and recipe.data and real_share < self._share:
+            log.warning("none of the recipe's fonts is installed, so it learns from --data alone")
         self.problems, self.real_count = self._real.problems, len(self._real.train)
         self.validation_lines: list[Line] = []
         if data:
