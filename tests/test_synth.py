@@ -3,10 +3,16 @@ import numpy as np
 import pytest
 from helpers import ODD_RECIPE
 from inkmote.recipe import load_recipe
+from inkmote.synth.backgrounds import Backgrounds
+from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import installed_families
 from inkmote.synth.language import Language
+from inkmote.synth.odometers import positions_for
+from inkmote.synth.penned import PennedFace
 from inkmote.synth.renderer import Renderer, respell
+from inkmote.synth.skeletons import SKELETONS
 from inkmote.synth.styles import STYLES
+from PIL import Image
 
 
 @pytest.fixture(scope="module")
@@ -75,8 +81,47 @@ def test_kabyle_spellings(tmp_path):
         "".join(f"Yettu aɣrum {n} tiččit.\n" for n in range(99)), encoding="utf-8"
     )
     recipe = load_recipe("kabyle")
-    assert respell("Tiččit aɣ", recipe.data.respell[-1]) == "ⵜⵉⵜⵛⵜⵛⵉⵜ ⴰⵖ"
+    assert respell("Tiččit aɣ", next(s for s in recipe.data.respell if s.fonts)) == "ⵜⵉⵜⵛⵜⵛⵉⵜ ⴰⵖ"
     renderer = Renderer(recipe, "train", tmp_path)
     labels = " ".join(renderer.render(str(seed), "print").text for seed in range(150))
     assert all(word in labels for word in ("Yeţţu", "aɣrum", "ⴰⵖⵔⵓⵎ"))
     assert not set("γΓεΣ") & set(labels)
+
+
+def test_every_tifinagh_letter_of_the_recipe_gets_endless_faces():
+    letters = {char for char in load_recipe("kabyle").alphabet if "\u2d30" <= char <= "\u2d7f"}
+    assert letters == set(SKELETONS)
+    plain = installed_families()["Liberation Serif"][0]
+    faces = [PennedFace(Dice(str(seed)), plain) for seed in range(30)]
+    for char in letters:
+        assert len({face.glyph(char).ink.tobytes() for face in faces}) > 25
+    for face in faces:
+        assert face.glyph("ⵊ").ink.shape[1] > face.glyph("ⵏ").ink.shape[1]
+        assert face.glyph("7") is plain.glyph("7")
+
+
+@pytest.mark.parametrize(
+    ("text", "turn", "positions"),
+    [
+        ("0199", 0.6, [0, 1.6, 9.6, 9.6]),
+        ("0918", 0.6, [0, 9, 1, 8.6]),
+        ("0200", -0.1, [0, 1.9, -0.1, -0.1]),
+        ("999", 0.5, [9.5, 9.5, 9.5]),
+    ],
+)
+def test_wheels_turn_only_with_a_carry(text, turn, positions):
+    drawn = [positions_for(Dice(str(seed)), text, turn) for seed in range(200)]
+    np.testing.assert_allclose(np.mean(drawn, axis=0), positions, atol=0.02)
+
+
+def test_photos_of_wheels_make_rows_and_no_backgrounds(tmp_path):
+    (meter := tmp_path / "wheels/cellar").mkdir(parents=True)
+    for tenths in range(100):
+        Image.new("L", (20, 32), tenths).save(meter / f"{tenths / 10}_photo.png")
+    Image.new("L", (99, 99), 255).save(tmp_path / "wall.png")
+    backgrounds = Backgrounds(tmp_path, "train")
+    assert [p[0, 0] for p in backgrounds.wheels.row(Dice(""), [-0.1, 5.8])] == [99, 58]
+    assert all(backgrounds.cut(Dice(str(n)), (9, 9), (1, 1)).min() == 1 for n in range(20))
+    Image.new("L", (20, 32)).save(meter / "photo.png")
+    with pytest.raises(inkmote.InkmoteError, match="the wheel's position"):
+        Backgrounds(tmp_path, "train")

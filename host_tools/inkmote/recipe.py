@@ -24,7 +24,7 @@ Positive = Annotated[float, msgspec.Meta(gt=0)]
 StyleName = Literal[
     "print", "scan", "camera", "typewriter", "receipt", "sign", "display", "meter", "blank",
     "pen", "manuscript", "scene", "label", "tag", "plate", "cell", "boxes", "wheels", "dots",
-    "segments", "screen", "passport",
+    "segments", "screen", "passport", "odometer", "lamps", "readout", "legend",
 ]  # fmt: skip
 FontGroup = Literal[
     "common", "text", "mono", "typewriter", "pixel", "decorative", "segment", "handwriting", "plate"
@@ -73,6 +73,7 @@ class Spelling(Section):
     lower_case: bool = False
     fonts: tuple[str, ...] = ()
     reshape: Share = 0.0  # for these lines, if more than the recipe's
+    skeletons: Share = 0.0  # of these lines, whose Neo-Tifinagh is drawn in an invented face
 
 
 class Data(Section):

@@ -130,8 +130,10 @@ static void read_view(inkmote_attempts *line, const inkmote_location *location) 
   if (line->status != INKMOTE_OK) return;
   const inkmote_strip first = line->best->band;
   bool is_photo = view->height > PHOTO_PIXELS && view->width < PHOTO_SHAPE * view->height;
-  if (!whole_only && (!inkmote_is_settled(line) || !location->alone || is_photo))
-    consult_finder(line, location->alone);
+  /* A display taken whole has its legends and its bezel, which are no further lines. */
+  bool alone = location->alone || whole_only;
+  bool may_find = !whole_only || line->reader->tuning.band_percent;
+  if (may_find && (!inkmote_is_settled(line) || !alone || is_photo)) consult_finder(line, alone);
   /* Where neither saw a sign, more tries would only see faces in clouds. */
   if (line->status != INKMOTE_OK || !line->best->evidence.signs) return;
   /* The finder's strip has been tried in these ways already. */

@@ -64,6 +64,7 @@ class Artwork:
         shape = round(extent.bottom - extent.top) + 3, round(extent.right - extent.left) + 3
         self.grey, self.cover = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
         self.lines: list[TextLine] = []
+        self.contrast = 0.0  # of its text, if its surroundings have far more
 
     def _window(self, x: float, y: float, shape: tuple[int, ...]) -> tuple[slice, slice, int, int]:
         left, top = round(x) - self.origin[0], round(y) - self.origin[1]
@@ -82,6 +83,19 @@ class Artwork:
         self.fill(Rectangle(left, bottom - width, right, bottom), tone)
         self.fill(Rectangle(left, top, left + width, bottom), tone)
         self.fill(Rectangle(right - width, top, right, bottom), tone)
+
+    def surround(self, window: Rectangle, tone: float) -> None:
+        """Covers all but the window."""
+        whole = self.extent.grown(2, 2)
+        self.fill(whole._replace(bottom=window.top), tone)
+        self.fill(whole._replace(top=window.bottom), tone)
+        self.fill(whole._replace(right=window.left), tone)
+        self.fill(whole._replace(left=window.right), tone)
+
+    def lay(self, picture: Field, x: float, y: float) -> None:
+        """`picture` lies within the extent."""
+        window = self._window(x, y, picture.shape)[:2]
+        self.grey[window], self.cover[window] = picture, 1
 
     def paint(self, mask: Field, x: float, y: float, tone: float) -> None:
         """`mask` is floats from 0 to 1, or bytes."""

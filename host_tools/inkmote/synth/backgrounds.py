@@ -15,16 +15,22 @@ from inkmote.synth import faults
 from inkmote.synth.dice import Dice
 from inkmote.synth.faults import Field
 from inkmote.synth.language import Split
+from inkmote.synth.wheel_photos import WheelPhotos
 
 LARGEST_SIDE = 800  # to which a photo is reduced, so that thousands stay in memory
+WHEELS = "wheels"  # the subfolder for photos of number wheels, which are no backgrounds
+
+
+def _photos_in(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.rglob("*") if path.suffix.lower() in IMAGE_SUFFIXES)
 
 
 def photos_of(folder: Path, split: Split) -> list[Path]:
     """A tenth of them, chosen by name, are held out, and another tenth serve validation."""
     splits: dict[int, Split] = {0: "held-out", 1: "validation"}
-    photos = sorted(path for path in folder.rglob("*") if path.suffix.lower() in IMAGE_SUFFIXES)
-    if not photos:
+    if not (photos := _photos_in(folder)):
         raise InkmoteError(f"{folder}: no photos here; --photos takes a folder of photos")
+    photos = [path for path in photos if not path.is_relative_to(folder / WHEELS)]
     own = [p for p in photos if splits.get(zlib.crc32(p.name.encode()) % 10, "train") == split]
     return own or photos
 
@@ -77,6 +83,7 @@ def add_clutter(dice: Dice, ground: Field, count: int) -> Field:
 class Backgrounds:
     def __init__(self, folder: Path | None, split: Split) -> None:
         self._photos = photos_of(folder, split) if folder else []
+        self.wheels = WheelPhotos(_photos_in(folder / WHEELS) if folder else [], split)
 
     @functools.cached_property
     def _odds(self) -> list[float]:

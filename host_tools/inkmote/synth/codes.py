@@ -122,3 +122,23 @@ def foreign(writer: Writer, length: int) -> str:
     sign = dice.choice(FOREIGN_SIGNS)
     text = _number(dice) if dice.chance(0.6) else writer.language.word(dice)[:7]
     return dice.choice((sign + text, text + sign, f"{text} {sign}", f"{sign} {text}"))
+
+
+def count(writer: Writer, length: int) -> str:
+    """On wheels: often just before or after a carry, where they are hardest to read."""
+    dice = writer.dice
+    lead = "0" * dice.choice((0, 0, 1, 2, 3))
+    tail = dice.choice("9990") * dice.choice((0, 0, 0, 0, 1, 1, 2, 3, 4))
+    return (lead + fill(dice, "#" * max(length - len(lead + tail), 1)) + tail)[-length:]
+
+
+def measure(writer: Writer, length: int) -> str:
+    """On a display: a total, a price, a temperature or a time."""
+    dice = writer.dice
+    if dice.chance(0.03):
+        return fill(dice, dice.choice(("#:##", "##:##", "##:##", "##:##:##")))
+    decimals = min(dice.pick({0: 32, 1: 28, 2: 28, 3: 12}), length - 1)
+    digits = fill(dice, "#" * (length - dice.choice((0, 0, 0, 0, 0, 1, 2, 3)))).zfill(length)
+    digits = digits[:-decimals] + "0" * decimals if decimals and dice.chance(0.08) else digits
+    number = f"{digits[:-decimals]}.{digits[-decimals:]}" if decimals else digits
+    return "-" + number[1:] if len(digits) - decimals > 1 and dice.chance(0.05) else number

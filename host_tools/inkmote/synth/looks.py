@@ -1,17 +1,19 @@
 """How a line looks once it has been printed or written, and then scanned or photographed."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from inkmote.lines import Outline, Pixels
-from inkmote.synth import faults, meter, pen
+from inkmote.synth import faults, pen
 from inkmote.synth.backgrounds import Backgrounds, add_clutter
 from inkmote.synth.dice import Dice
 from inkmote.synth.faults import Field
 from inkmote.synth.fonts import CAP_HEIGHT, Face
+from inkmote.synth.instruments import Instrument
 from inkmote.synth.photographs import pick_pose, surround, weather
 from inkmote.synth.things import Thing
 from inkmote.synth.typeset import Framing, Setting, frame_line, set_line
@@ -22,6 +24,7 @@ Inked = tuple[Field, Field]  # the ink, and the outline of its capitals
 class Drawn(NamedTuple):
     pixels: Pixels
     outline: Outline | None = None  # in shares of the picture's width and height
+    text: str | None = None  # if the picture does not show just what it was given
 
 
 Draw = Callable[[Dice, Face, str, Backgrounds], Drawn]
@@ -64,9 +67,11 @@ def _on_paper(dice: Dice, ink: Field, least_contrast: float, inverted: float) ->
     return 1 - image if dice.chance(inverted) else image
 
 
-def _capture(dice: Dice, image: Field, cap_pixels: float, defocus: float, grain: float) -> Pixels:
+def _capture(
+    dice: Dice, image: Field, cap_pixels: float, defocus: float, grain: float, contrast: float = 0
+) -> Pixels:
     """Photograph an image with capitals `cap_pixels` high. Defocus is in those pixels."""
-    contrast = min(float(image.max() - image.min()), 1)
+    contrast = contrast or min(float(image.max() - image.min()), 1)
     image = faults.resize(image, min(cap_pixels / CAP_HEIGHT, 1))
     if defocus > 0.25:
         shaken = dice.chance(0.15)
@@ -292,10 +297,6 @@ def draw_blank(dice: Dice, face: Face, text: str, backgrounds: Backgrounds) -> D
     return Drawn(faults.jpeg(pixels, dice.randint(25, 92)) if dice.chance(0.4) else pixels)
 
 
-def draw_meter(dice: Dice, face: Face, text: str, backgrounds: Backgrounds) -> Drawn:
-    return Drawn(meter.draw_meter(dice, face, text))
-
-
 def photo_of(thing: Thing, boldness: float, arcs: float = 0, smallest: float = 9) -> Draw:
     """`boldness` is the share of pictures that are taken in poor conditions."""
 
@@ -310,5 +311,25 @@ def photo_of(thing: Thing, boldness: float, arcs: float = 0, smallest: float = 9
             cap_pixels, softness = dice.scale(smallest + 4, 45), dice.scale(0.005, 0.04)
         defocus = min(cap_pixels, CAP_HEIGHT) * softness
         return Drawn(_capture(dice, image, cap_pixels, defocus, dice.scale(0.004, 0.05)), outline)
+
+    return draw
+
+
+def close_up_of(instrument: Instrument, widest: float = 1) -> Draw:
+    """A region with four corners comes out level, but may be stretched up to `widest` times."""
+
+    def draw(dice: Dice, face: Face, text: str, backgrounds: Backgrounds) -> Drawn:
+        art, pose = instrument(dice, face, text, backgrounds), pick_pose(dice, 0.5, 0)
+        stretch = pose.stretch * (dice.scale(1, widest) if dice.chance(0.5) else 1)
+        pose = replace(pose, stretch=stretch, turn=min(max(pose.turn, -0.12), 0.12))
+        image, outline = surround(dice, art, pose, backgrounds)
+        outline = outline._replace(points=outline.points / image.shape[::-1])
+        cap_pixels, contrast = dice.scale(14, 45), art.contrast
+        if dice.chance(0.25):  # by night, or through a misty cover
+            gain = dice.uniform(max(0.2, min(0.05 / (contrast or 1), 1)), 1)
+            image, contrast = image * gain + (1 - gain) * dice.uniform(0, 0.8), contrast * gain
+        defocus = min(cap_pixels, CAP_HEIGHT) * dice.scale(0.01, 0.065)
+        pixels = _capture(dice, image, cap_pixels, defocus, dice.scale(0.01, 0.14), contrast)
+        return Drawn(pixels, outline, outline.text)
 
     return draw

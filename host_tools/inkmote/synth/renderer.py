@@ -14,6 +14,7 @@ from inkmote.synth.codes import FOREIGN_SIGNS
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import Face, matching_families, pick_face
 from inkmote.synth.language import Language, Split
+from inkmote.synth.penned import PennedFace
 from inkmote.synth.reshape import ReshapedFace
 from inkmote.synth.styles import STYLES, Style
 from inkmote.synth.texts import Writer
@@ -44,6 +45,12 @@ def _font_groups(data: Data, split: Split) -> dict[FontGroup, list[str]]:
             "install them (`make fonts` on Debian) or name others"
         )
     return {group: names for group, names in groups.items() if names}
+
+
+def has_fonts(recipe: Recipe) -> bool:
+    """Whether any face that it would train on is installed."""
+    data = recipe.data
+    return bool(data and any(_families(data, "train", names) for names in data.fonts.values()))
 
 
 def respell(text: str, spelling: Spelling) -> str:
@@ -95,7 +102,8 @@ class Renderer:
         style = STYLES[style_name]
         face, text, drawn = self.choose(dice, style)
         group = re.sub(r"\W+", "-", face.family)
-        pixels, outline = style.draw(dice, face, drawn, self.backgrounds)
+        pixels, outline, shown = style.draw(dice, face, drawn, self.backgrounds)
+        text = text if shown is None else self._outside_alphabet.sub("", shown)
         pixels = faults.stretch(pixels, dice.scale(*self._stretch))
         outline = outline and outline._replace(points=outline.points * pixels.shape[::-1])
         return Line(pixels, text, group, f"{seed}-{style_name}", outline)
@@ -111,16 +119,21 @@ class Renderer:
             writer = Writer(dice, dice.pick(self._languages), self._alphabet)
             length, script, reshape = round(dice.scale(*style.lengths)), None, self._reshape
             wanted = dice.pick(style.texts)(writer, length) if style.texts else ""
+            penned = False
             for spelling in self._respell:
                 families = self._script_families[spelling.fonts]
                 if dice.chance(spelling.chance) and (families or not spelling.fonts):
                     wanted, script = respell(wanted, spelling), families or script
                     reshape = max(reshape, spelling.reshape)
+                    penned |= self._split != "held-out" and dice.chance(spelling.skeletons)
+            if penned:
+                script, reshape = None, 0
             disguises = [spelling for spelling in self._draw_as if dice.chance(spelling.chance)]
             for _ in range(FACES_A_TEXT):
                 group = dice.pick(groups) if groups else dice.choice(list(self._families))
                 face = pick_face(dice, script or self._families[group], style.bold)
-                shouts = face.capitals_only and not self._lead
+                face = PennedFace(dice, face) if penned else face
+                shouts = face.capitals_only and not (self._lead or penned)
                 text = writer.language.upper(wanted) if shouts else wanted
                 text = self._undrawn.sub("", text)
                 if script or self._lead:  # a face for one script often has no digits or stops

@@ -11,7 +11,7 @@ import numpy as np
 from inkmote.errors import InkmoteError
 from inkmote.lines import Outline, Pixels
 from inkmote.recipe import FinderRecipe, StyleName, load_recipe, shipped_first
-from inkmote.synth import faults, things
+from inkmote.synth import faults, instruments, odometers, things
 from inkmote.synth.artwork import Artwork, Rectangle, pick_tones
 from inkmote.synth.backgrounds import Backgrounds, add_clutter
 from inkmote.synth.dice import Dice
@@ -34,12 +34,17 @@ THINGS: dict[tuple[StyleName, things.Thing], float] = {
     ("label", things.label): 10,
     ("plate", things.plate): 14,
     ("segments", things.screen): 9,
-    ("wheels", things.wheels): 5,
+    ("wheels", odometers.settled): 5,
     ("dots", things.dot_matrix): 4,
     ("tag", things.tag): 3,
     ("boxes", things.comb_boxes): 3,
     ("cell", things.table_cell): 2,
     ("screen", things.screen): 2,
+}
+INSTRUMENTS: dict[StyleName, instruments.Instrument] = {
+    "meter": instruments.lcd,
+    "lamps": instruments.lamps,
+    "odometer": odometers.odometer,
 }
 
 
@@ -76,6 +81,9 @@ class SceneRenderer:
 
     def _thing(self, dice: Dice) -> Artwork:
         renderer, (style, make) = dice.pick(self._renderers), dice.pick(THINGS)
+        if shares := {n: share for n, share in renderer.styles.items() if n in INSTRUMENTS}:
+            face, _, drawn = renderer.choose(dice, STYLES[style := dice.pick(shares)])
+            return INSTRUMENTS[style](dice, face, drawn, self._backgrounds)
         if style not in renderer.styles:
             style, make = "scene", things.sign
         face, _, drawn = renderer.choose(dice, STYLES[style])

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from inkmote.recipe import FontGroup, StyleName
-from inkmote.synth import codes, looks, things
-from inkmote.synth.looks import Draw, photo_of
+from inkmote.synth import codes, instruments, looks, odometers, things
+from inkmote.synth.looks import Draw, close_up_of, photo_of
 from inkmote.synth.texts import Writer
 
 Texts = dict[Callable[[Writer, int], str], float]
@@ -51,6 +51,7 @@ _LABELS: Texts = {
 }
 _SIGN_FONTS: dict[FontGroup, float] = {"common": 22, "text": 42, "decorative": 34, "mono": 2}
 _LABEL_FONTS: dict[FontGroup, float] = {"common": 50, "text": 28, "mono": 20, "plate": 2}
+_WHEEL_FONTS: dict[FontGroup, float] = {"common": 35, "plate": 35, "text": 20, "mono": 10}
 _BOOK_FONTS: dict[FontGroup, float] = {"common": 50, "text": 42, "mono": 5, "decorative": 3}
 
 STYLES: dict[StyleName, Style] = {
@@ -108,10 +109,11 @@ STYLES: dict[StyleName, Style] = {
     "wheels": Style(
         {codes.digits: 1},
         (4, 8),
-        {"common": 35, "plate": 35, "text": 20, "mono": 10},
-        photo_of(things.wheels, 0.6),
+        _WHEEL_FONTS,
+        photo_of(odometers.settled, 0.6),
         bold=True,
     ),
+    "odometer": Style({codes.count: 1}, (4, 9), _WHEEL_FONTS, close_up_of(odometers.odometer, 1.2)),
     "dots": Style(
         {codes.stamp: 6, codes.identifier: 1, Writer.sales: 2, Writer.word: 1},
         (4, 14),
@@ -134,7 +136,17 @@ STYLES: dict[StyleName, Style] = {
     "display": Style(
         {Writer.reading: 1}, (4, 8), {"segment": 85, "pixel": 8, "mono": 7}, looks.draw_display
     ),
-    "meter": Style({Writer.counter: 1}, (4, 8), {"segment": 1}, looks.draw_meter),
+    "meter": Style({codes.measure: 1}, (3, 9), _LABEL_FONTS, close_up_of(instruments.lcd, 1.9)),
+    "lamps": Style({codes.measure: 1}, (3, 8), _LABEL_FONTS, close_up_of(instruments.lamps, 1.3)),
+    "readout": Style(
+        {codes.measure: 1},
+        (3, 9),
+        {"pixel": 3, "segment": 2, "common": 3, "mono": 1, "text": 1},
+        photo_of(things.screen, 0.6, smallest=11),
+    ),
+    "legend": Style(
+        {codes.measure: 1}, (2, 4), _LABEL_FONTS, close_up_of(instruments.legend), bold=True
+    ),
     "pen": Style(
         {Writer.passage: 1}, (12, 44), {"handwriting": 55, "common": 20, "text": 25}, looks.draw_pen
     ),

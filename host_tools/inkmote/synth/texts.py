@@ -240,8 +240,3 @@ class Writer:
         dice = self.dice
         digits = fill(dice, "0" * dice.choice((0, 0, 1, 2, 3)) + "#" * dice.randint(2, 5))
         return digits + fill(dice, dice.choice(("", "", ".#", ".#", ".##", ":##")))
-
-    def counter(self, length: int) -> str:
-        dice = self.dice
-        whole = str(int(dice.scale(100, 200000))).zfill(dice.choice((0, 0, 5, 6, 6, 6, 7)))
-        return whole + fill(dice, dice.pick({"": 40, ".#": 55, ".##": 5}))

@@ -23,7 +23,7 @@ def _body(ink: Pixels, baseline: int) -> Rectangle:
     return Rectangle(0, min(-baseline, -0.75 * CAP), ink.shape[1], max(len(ink) - baseline, 0))
 
 
-def _around(dice: Dice, area: Rectangle, least: float, most: float) -> Rectangle:
+def around(dice: Dice, area: Rectangle, least: float, most: float) -> Rectangle:
     """Margins are in cap heights, and alike on all sides, more or less."""
     margin = CAP * dice.scale(least, most)
     left, top, right, bottom = (margin * dice.uniform(0.6, 1.3) for _ in range(4))
@@ -87,7 +87,7 @@ def _letter(dice: Dice, art: Artwork, text: str, ink: Pixels, baseline: int, ton
     art.note(text, Rectangle(0, -CAP, ink.shape[1], 0), tones.light)
 
 
-def _scrap(dice: Dice, face: Face, length: int) -> tuple[str, Pixels, int]:
+def scrap(dice: Dice, face: Face, length: int) -> tuple[str, Pixels, int]:
     """Words that are no part of the label."""
     letters = string.ascii_lowercase if dice.chance(0.4) else string.ascii_uppercase + string.digits
     signs = [sign for sign in letters if face.glyph(sign)] or [" "]
@@ -99,18 +99,18 @@ def _add_neighbours(dice: Dice, art: Artwork, face: Face, body: Rectangle, tones
     for above in (True, False):
         if dice.chance(0.7):
             size = dice.choice((1, dice.uniform(0.4, 1)))
-            scrap = _scrap(dice, face, round(body.right / CAP / size * 1.3) + 1)
+            words = scrap(dice, face, round(body.right / CAP / size * 1.3) + 1)
             gap = CAP * dice.uniform(0.2, 0.7)
             y = body.top - gap if above else body.bottom + gap + CAP * size
-            art.write(*scrap, dice.gauss(0, CAP / 2), y, tones, size)
+            art.write(*words, dice.gauss(0, CAP / 2), y, tones, size)
 
 
 def _sign(dice: Dice, face: Face, text: str, relief: float, two_sizes: float) -> Artwork:
     ink, baseline = _set(dice, face, text, two_sizes)
     tones, body = pick_tones(dice, 0.45 if relief else 0.2), _body(ink, baseline)
     crowded = dice.chance(0.25)
-    panel = _around(dice, body.grown(2, 2 + 1.6 * CAP * crowded), 0.15, 1.3)
-    art = Artwork(panel, _around(dice, body, 0.04, 0.4))
+    panel = around(dice, body.grown(2, 2 + 1.6 * CAP * crowded), 0.15, 1.3)
+    art = Artwork(panel, around(dice, body, 0.04, 0.4))
     art.fill(panel, tones.ground)
     if dice.chance(0.2):
         inset = dice.uniform(0, 2)
@@ -149,7 +149,7 @@ def tag(dice: Dice, face: Face, text: str) -> Artwork:
     starts, body = (0, parts[0][0].shape[1] + gap), _body(*_join(parts, gap))
     inverted, box = dice.randrange(2), body.grown(0, CAP * dice.uniform(0.12, 0.4))
     pad = gap * dice.uniform(0.35, 0.6)
-    art = Artwork(_around(dice, box.grown(pad, 0), 0.3, 1), _around(dice, box, 0.05, 0.3))
+    art = Artwork(around(dice, box.grown(pad, 0), 0.3, 1), around(dice, box, 0.05, 0.3))
     art.fill(art.extent, tones.ground)
     for index, (x, (ink, baseline)) in enumerate(zip(starts, parts, strict=True)):
         if index == inverted:
@@ -185,7 +185,7 @@ def _add_badge(dice: Dice, art: Artwork, face: Face, area: Rectangle, tones: Ton
     art.fill(area, tones.mixed(dice.uniform(0.3, 1)))
     middle, width = (area.left + area.right) / 2, area.right - area.left
     art.disc(middle, -0.8 * CAP, 0.3 * width, tones.mixed(dice.uniform(0.2, 0.8)))
-    letters = faults.resize(_scrap(dice, face, dice.randint(1, 2))[1], dice.uniform(0.2, 0.35))
+    letters = faults.resize(scrap(dice, face, dice.randint(1, 2))[1], dice.uniform(0.2, 0.35))
     art.paint(letters, middle - letters.shape[1] / 2, -0.3 * CAP, tones.ground)
 
 
@@ -198,7 +198,7 @@ def plate(dice: Dice, face: Face, text: str) -> Artwork:
     badges = [CAP * dice.uniform(0.4, 0.7) * dice.chance(odds) for odds in (0.35, 0.08)]
     side = CAP * dice.uniform(0.12, 0.55)
     sheet = Rectangle(-side - badges[0], -CAP - above, width + side + badges[1], below)
-    holder = _around(dice, sheet, 0.03, 0.3)
+    holder = around(dice, sheet, 0.03, 0.3)
     art = Artwork(holder, dice.choice((sheet.grown(-2, -2), sheet, holder, holder.grown(3, 2))))
     art.fill(holder, dice.choice((0.05, 0.15, dice.random())))
     art.fill(sheet, tones.ground)
@@ -215,7 +215,7 @@ def plate(dice: Dice, face: Face, text: str) -> Artwork:
     for has, room, is_above in zip(captions, (above, below), (True, False), strict=True):
         if has:
             size = min(room / CAP * dice.uniform(0.4, 0.7), 0.33)
-            caption, words, baseline = _scrap(
+            caption, words, baseline = scrap(
                 dice, face, round(width / CAP / size * dice.uniform(0.4, 1))
             )
             y = (-CAP - room / 2 if is_above else room / 2) + CAP * size / 2
@@ -232,10 +232,10 @@ def plate(dice: Dice, face: Face, text: str) -> Artwork:
 def table_cell(dice: Dice, face: Face, text: str) -> Artwork:
     ink, baseline = set_line(dice, face, text, Setting(tabs=0))
     tones, body = pick_tones(dice, 0.1, 0.3), _body(ink, baseline)
-    cell = _around(dice, body, 0.12, 0.6)
+    cell = around(dice, body, 0.12, 0.6)
     before, after = (CAP * dice.scale(0.05, 2.5) * dice.chance(0.5) for _ in range(2))
     cell = cell._replace(left=cell.left - before, right=cell.right + after)
-    art = Artwork(cell.grown(CAP / 2, CAP / 2), _around(dice, cell, 0.02, 0.25))
+    art = Artwork(cell.grown(CAP / 2, CAP / 2), around(dice, cell, 0.02, 0.25))
     art.fill(art.extent, tones.ground)
     art.fill(cell, tones.mixed(dice.uniform(0, 0.35) * dice.chance(0.2)))
     rule, tone, on = dice.scale(1, 3.5), tones.mixed(dice.uniform(0.5, 1)), dice.choice((0, CAP))
@@ -256,7 +256,7 @@ def _cells(face: Face, text: str, room: float) -> tuple[float, list[Rectangle]]:
     return pitch, [Rectangle(n * pitch, -CAP, (n + 1) * pitch, 0) for n in range(len(text))]
 
 
-def _centre(art: Artwork, face: Face, char: str, x: float, y: float, tone: float) -> None:
+def centre(art: Artwork, face: Face, char: str, x: float, y: float, tone: float) -> None:
     if (glyph := face.glyph(char)) and glyph.ink.size:
         art.paint(glyph.ink, x - glyph.ink.shape[1] / 2, y + glyph.top, tone)
 
@@ -268,7 +268,7 @@ def comb_boxes(dice: Dice, face: Face, text: str) -> Artwork:
     pitch, cells = _cells(face, text + " " * dice.choice((0, 0, 0, 1, 2)), room)
     down, rule, ticks = CAP * dice.uniform(0.15, 0.45), dice.scale(1, 2.5), dice.chance(0.2)
     row = Rectangle(0, -CAP - down, cells[-1].right, down)
-    art = Artwork(_around(dice, row, 0.3, 0.8), _around(dice, row, 0.02, 0.3))
+    art = Artwork(around(dice, row, 0.3, 0.8), around(dice, row, 0.02, 0.3))
     art.fill(art.extent, tones.ground)
     tone, wander = tones.mixed(dice.uniform(0.35, 1)), dice.uniform(0, 1.6)
     for cell in cells:
@@ -278,36 +278,8 @@ def comb_boxes(dice: Dice, face: Face, text: str) -> Artwork:
             art.fill(box.grown(1, 1)._replace(bottom=-CAP / 3), tones.ground)
     for char, cell in zip(text, cells, strict=False):
         x = cell.left + pitch / 2 + dice.gauss(0, wander)
-        _centre(art, face, char, x, dice.gauss(0, wander), tones.ink)
+        centre(art, face, char, x, dice.gauss(0, wander), tones.ink)
     art.note(text, Rectangle(room / 2, -CAP, len(text) * pitch - room / 2, 0), tones.light)
-    return art
-
-
-def wheels(dice: Dice, face: Face, text: str) -> Artwork:
-    """A counter whose wheels have all settled, more or less."""
-    tones, apart = pick_tones(dice, 0.6, 0.35), dice.scale(1, 14)
-    room, down = CAP * dice.uniform(0.15, 0.55) + apart, CAP * dice.uniform(0.12, 0.45)
-    pitch, cells = _cells(face, text, room)
-    row = Rectangle(0, -CAP - down, cells[-1].right, down)
-    art = Artwork(_around(dice, row, 0.15, 0.8), _around(dice, row, 0.02, 0.3))
-    red_from, red = len(text) - dice.choice((0, 0, 1, 2, 3)), pick_tones(dice, 0.6, 0.3)
-    spacing, wander = CAP * dice.uniform(1.25, 1.6), dice.uniform(0, 2.5)
-    for index, (char, cell) in enumerate(zip(text, cells, strict=True)):
-        own, offset = red if index >= red_from else tones, dice.gauss(0, wander)
-        art.fill(cell.grown(0, down), own.ground)
-        for step in (-1, 0, 1):
-            shown = str((int(char) + step) % 10) if char.isdecimal() else char * (step == 0)
-            _centre(
-                art, face, shown or " ", cell.left + pitch / 2, offset + step * spacing, own.ink
-            )
-    casing, extent = dice.choice((tones.mixed(dice.uniform(-0.3, 0.5)), dice.random())), art.extent
-    art.fill(extent.grown(1, 1)._replace(bottom=row.top), casing)
-    art.fill(extent.grown(1, 1)._replace(top=row.bottom), casing)
-    for left, right in ((extent.left, 0), (row.right, extent.right)):
-        art.fill(row._replace(left=left, right=right), casing)
-    for cell in cells[1:]:
-        art.fill(row._replace(left=cell.left - apart / 2, right=cell.left + apart / 2), casing)
-    art.note(text, Rectangle(room / 2, -CAP, row.right - room / 2, 0), tones.light)
     return art
 
 
@@ -315,7 +287,7 @@ def dot_matrix(dice: Dice, face: Face, text: str) -> Artwork:
     """An inkjet's code on a package, or a display of lamps."""
     ink, baseline = set_line(dice, DottedFace(dice, face), text, Setting(0, 1, tabs=0))
     tones, body = pick_tones(dice, 0.3, 0.4), _body(ink, baseline)
-    art = Artwork(_around(dice, body, 0.3, 1.2), _around(dice, body, 0.08, 0.5))
+    art = Artwork(around(dice, body, 0.3, 1.2), around(dice, body, 0.08, 0.5))
     art.fill(art.extent, tones.ground)
     art.write(text, ink, baseline, 0, 0, tones)
     return art
@@ -327,9 +299,9 @@ def screen(dice: Dice, face: Face, text: str) -> Artwork:
     has_unit = " " in text and text[0].isdigit() and dice.chance(0.4)
     ink, baseline = (_set_in_two_sizes if has_unit else set_line)(dice, face, text, setting)
     tones, body = pick_tones(dice, 0.4, 0.15), _body(ink, baseline)
-    glass = _around(dice, body.grown(2, 1), 0.1, 0.6)
+    glass = around(dice, body.grown(2, 1), 0.1, 0.6)
     glass = glass._replace(left=glass.left - CAP * dice.scale(0.1, 2) * dice.chance(0.5))
-    art = Artwork(_around(dice, glass, 0.1, 0.6), glass.grown(*[dice.uniform(-3, 6)] * 2))
+    art = Artwork(around(dice, glass, 0.1, 0.6), glass.grown(*[dice.uniform(-3, 6)] * 2))
     art.fill(art.extent, dice.random())
     art.fill(glass, tones.ground)
     mask = faults.reweigh(ink * np.float32(1 / 255), dice.uniform(-0.5, 0.6))

@@ -73,10 +73,8 @@ def choose_band(
     outline, located = line.outline, frame.locate()
     if located is None:
         return None
-    if settings.whole_image:
-        return frame.whole, settings.ink
-    band = frame.whole if dice.chance(WHOLE_SHARE) else located
-    if outline is None:
+    band = frame.whole if settings.whole_image or dice.chance(WHOLE_SHARE) else located
+    if outline is None or (settings.whole_image and not settings.band_percent):
         return band, settings.ink
     ink = LIGHT if outline.light != dice.chance(WRONG_INK_SHARE) else DARK
     # A few bands that miss the text stay, so that the reader learns to doubt them.

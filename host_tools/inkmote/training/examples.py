@@ -25,7 +25,7 @@ from inkmote.training.bands import prepare_at_random
 log = logging.getLogger(__name__)
 VALIDATION_SHARE = 0.1
 UPSIDE_DOWN_SHARE = 0.025
-ALIKE_UPSIDE_DOWN = " 01689HINOSXZMWlosxznudpbq.,-+=/:%()"
+ALIKE_UPSIDE_DOWN = " 0125689HINOSXZMWlosxznudpbq.,-+=/:%()"
 
 
 class Example(NamedTuple):
@@ -55,7 +55,7 @@ def vary_example(dice: Dice, recipe: Recipe, line: Line) -> Example | None:
     upside_down = (
         UNKNOWN in recipe.alphabet
         and dice.chance(UPSIDE_DOWN_SHARE)
-        and len(set(line.text) - set(ALIKE_UPSIDE_DOWN)) > 1
+        and len(set(line.text) - set(ALIKE_UPSIDE_DOWN + UNKNOWN)) > 1
     )
     text = " ".join(UNKNOWN for _ in line.text.split()) if upside_down else line.text
     return _example(recipe, prepare_at_random(dice, line, recipe.settings, upside_down), text)

@@ -60,8 +60,9 @@ class LineSource:
     def _found(self, dice: Dice, line: Line) -> Line:
         """A line without an outline of its own gets one only in this way."""
         odds = self.recipe.training.finder_share * (1 if line.outline else 2)
-        uses_strips = self.recipe.band and self.recipe.framing == "find"
-        return as_finder_sees(self._finder, line) if uses_strips and dice.chance(odds) else line
+        return (
+            as_finder_sees(self._finder, line) if self.recipe.band and dice.chance(odds) else line
+        )
 
     def line(self, seed: str) -> Line:
         dice = Dice(seed)
