@@ -14,8 +14,8 @@ from inkmote.errors import InkmoteError
 
 OPTIONAL_PACKAGES = (
     "ai_edge_litert", "cv2", "faker", "filelock", "flask", "flatbuffers", "jax", "keras",
-    "matplotlib", "msgspec", "numpy", "psutil", "tensorflow", "tflite_micro", "waitress",
-    "werkzeug", "wordfreq",
+    "matplotlib", "msgspec", "numpy", "psutil", "tensorflow", "tflite_micro", "tomlkit",
+    "waitress", "werkzeug", "wordfreq",
 )  # fmt: skip
 COMMAND_EXTRAS = {
     "export": "train", "quantize": "train", "studio": "studio", "synth": "synth", "train": "train",
