@@ -19,24 +19,26 @@ SEGMENTS = {
 }  # fmt: skip
 LIT = ("abcdef", "bc", "abged", "abgcd", "fgbc", "afgcd", "afgedc", "abc", "abcdefg", "abfgcd")
 WALL, CASE, RIM, PRINT = "#5d7480", "#e9ebe6", "#2d5f9a", "#22303c"
-GLASS, UNLIT, INK = "#aebfa3", "#a2b398", "#1e2a22"
+GLASS, INK = "#aebfa3", "#1e2a22"
+# The display is old, so its unlit segments show. That leaves a model something to learn.
+UNLIT = ("#9eaf95", "#96a78e", "#8f9f87", "#899a82", "#84957e")
 
 
 def _fine(*numbers: float) -> list[float]:
     return [number * FINE for number in numbers]
 
 
-def _draw_digit(pen: ImageDraw.ImageDraw, digit: str, left: float) -> None:
+def _draw_digit(pen: ImageDraw.ImageDraw, digit: str, left: float, unlit: str) -> None:
     def at(x: float, y: float) -> list[float]:
         return _fine(left + 31 * x - 2.5 * y, WINDOW[1] + 19 + 29 * y)
 
     for name, (x0, y0, x1, y1) in SEGMENTS.items():
         dx, dy = 0.13 * (x1 - x0), 0.11 * (y1 - y0)
         ends = at(x0 + dx, y0 + dy) + at(x1 - dx, y1 - dy)
-        pen.line(ends, INK if name in LIT[int(digit)] else UNLIT, 7 * FINE)
+        pen.line(ends, INK if name in LIT[int(digit)] else unlit, 7 * FINE)
 
 
-def _meter(reading: str) -> Image.Image:
+def _meter(reading: str, unlit: str) -> Image.Image:
     image = Image.new("RGB", (SIZE[0] * FINE, SIZE[1] * FINE), WALL)
     pen = ImageDraw.Draw(image)
     pen.rectangle(_fine(0, 170, SIZE[0], 250), "#a9763f")
@@ -49,7 +51,7 @@ def _meter(reading: str) -> Image.Image:
     ):
         pen.text(_fine(320, y), text, PRINT, ImageFont.load_default(size * FINE), "mm")  # type: ignore[arg-type]
     for place, digit in enumerate(reading):
-        _draw_digit(pen, digit, WINDOW[0] + 42 + 54 * place)
+        _draw_digit(pen, digit, WINDOW[0] + 42 + 54 * place, unlit)
     return image
 
 
@@ -75,5 +77,5 @@ def render_samples(count: int = COUNT) -> Iterator[tuple[str, bytes, str]]:
         taken = START + number * BETWEEN
         litres += dice.randint(20, 160) if 6 <= taken.hour < 23 else dice.randint(1, 6)
         reading = f"{litres:06}"
-        picture = _photograph(_meter(reading), dice)
+        picture = _photograph(_meter(reading, dice.choice(UNLIT)), dice)
         yield f"meter_{taken:%Y-%m-%d_%H%M}.jpg", encode(picture, "JPEG"), reading

@@ -12,7 +12,7 @@ from inkmote.errors import InkmoteError
 from inkmote.lines.labels.folders import STUDIO_FOLDER
 from inkmote.model.folder import IMAGE_NAME
 from inkmote.studio.backlog import Backlog, Sheet, Sources
-from inkmote.studio.disk import digest, editing, require_inside, save, version_of
+from inkmote.studio.disk import ConflictError, digest, editing, require_inside, save, version_of
 from inkmote.studio.fields import FieldsEditor
 from inkmote.studio.guesses import Guesser
 from inkmote.studio.labels import Labels, file_of
@@ -119,7 +119,7 @@ class Workspace:
 
     def picture(self, id_: str) -> Picture:
         if id_ not in self.pictures:
-            raise InkmoteError("that picture is no longer in the folder; choose another")
+            raise ConflictError("that picture is no longer in the folder; choose another")
         return self.pictures[id_]
 
     def sheet(self, id_: str) -> Sheet:

@@ -167,7 +167,7 @@ class CorrectScreen {
     try {
       await work();
     } catch (error) {
-      if (this.sheet && error instanceof Refusal && error.status === 409)
+      if (this.sheet && error instanceof Refusal && error.status)
         await this.reload(this.sheet).catch(() => {});
       if (this.sheet) fill(this.status, failure(error));
       else
@@ -188,11 +188,15 @@ class CorrectScreen {
     if (!this.signal.aborted) this.input.focus();
   }
 
-  /** @param {Sheet} stale */
+  /** Shows what is on disk now, or goes on if the picture is gone. @param {Sheet} stale */
   async reload(stale) {
     const typed = this.typed;
-    /** @type {Sheet} */
-    const sheet = await get(`pictures/${stale.id}/lines`);
+    /** @type {Sheet | null} */
+    const sheet = await get(`pictures/${stale.id}/lines`).catch(() => null);
+    if (!sheet) {
+      this.staysOn = "";
+      return this.next();
+    }
     await this.show(sheet, lineAt(sheet, this.line?.corners) ?? sheet.lines[0] ?? null, typed);
   }
 
@@ -258,7 +262,7 @@ class CorrectScreen {
             confidenceBadge(line.guess.confidence),
           ]
         : []),
-      line?.text && h("span", "saved", icon("check"), "Accepted"),
+      line?.text && h("span", "saved", icon("check"), "Accepted as", h("bdi", "name", line.text)),
       line?.skipped && h("span", "badge", "Skipped"),
     );
     this.offered = line?.text ?? line?.guess?.text.replaceAll("\ufffd", "") ?? "";
