@@ -5,11 +5,11 @@ import threading
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
-from inkmote.errors import InkmoteError
 from inkmote.lines.images import picture_size
 from inkmote.lines.samples import Corners
 from inkmote.studio.disk import require_inside, version_of
 from inkmote.studio.guesses import Guess, Guesser
+from inkmote.studio.jobs import explain
 from inkmote.studio.labels import Label, Labels, file_of
 from inkmote.studio.pictures import Picture
 
@@ -124,10 +124,10 @@ class Backlog:
             version = sources.version(picture)
             try:
                 sheet = sources.sheet(picture)
-            except InkmoteError as error:
-                problem = (
-                    str(error) if str(picture.path) in str(error) else error.about(picture.path)
-                )
+            except Exception as error:  # whatever one file does, the others are read
+                problem = explain(error)
+                if str(picture.path) not in problem:
+                    problem = f"{picture.path}: {problem}"
                 self.summaries[picture.id] = Summary(version, [], [], problem=problem)
                 return problem
             self.summaries[picture.id] = _summarize(sheet, version)

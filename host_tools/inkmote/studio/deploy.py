@@ -9,7 +9,10 @@ from typing import Any
 from serial.tools import list_ports
 
 import inkmote
-from inkmote.device.boards import BOARDS
+from inkmote.device.boards import BOARDS, FRAME_SIZE
+from inkmote.errors import InkmoteError
+from inkmote.fields.file import FieldsFile
+from inkmote.lines.images import picture_size
 from inkmote.lines.samples import Corners
 from inkmote.studio.models import Model
 from inkmote.studio.pictures import Picture, grey_of
@@ -53,9 +56,22 @@ def emulate(board: str, model: Model, picture: Picture, lines: list[Corners]) ->
     return {"board": board, "model": model.name, "picture": shown, "lines": rows}
 
 
-def flash(board: str, engine: str, model: Model, port: str | None) -> dict[str, Any]:
-    port, _ = inkmote.flash(board, model=model.path, port=port, engine=engine)
+def flash(board: str, model: Model, port: str | None) -> dict[str, Any]:
+    port, _ = inkmote.flash(board, model=model.path, port=port)
     return {"board": board, "model": model.name, "port": port}
+
+
+def check_frames(file: FieldsFile | None, pictures: list[Picture]) -> None:
+    """Only a reference tells `export` that the regions are for other frames than the usual."""
+    if not (file and pictures) or file.reference or not any(each.region for each in file.fields):
+        return
+    if (size := picture_size(pictures[0].path)) != FRAME_SIZE:
+        raise InkmoteError(
+            "the regions are drawn on pictures of {}x{}, and a camera board takes {}x{}; use the "
+            "board's own pictures, and under Fields tick Follow the camera".format(
+                *size, *FRAME_SIZE
+            )
+        )
 
 
 def archive(name: str, model: Model, fields: Path | None, **options: Any) -> bytes:

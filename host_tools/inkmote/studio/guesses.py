@@ -57,7 +57,10 @@ def _as_address(line: Image.Image) -> str:
 class Guesser:
     def __init__(self, model: Model, editor: FieldsEditor | None) -> None:
         """With `editor`, a picture's lines are its fields' regions, and not all of its text."""
-        self.model, self._reader = model, Reader(model.path)
+        self.model, self._reader = (
+            model,
+            Reader(model.path, threads=1),
+        )  # the page needs the other cores
         file = editor.load() if editor else None
         fields = [field for field in file.fields if field.region] if file else []
         self._fields = [(field, self._reader_for(field)) for field in fields]
@@ -72,7 +75,7 @@ class Guesser:
     def _reader_for(self, field: Field) -> Reader:
         _, ink, pattern, check = field.options
         try:
-            return Reader(self.model.path, ink=INKS[ink], pattern=pattern, check=check)
+            return Reader(self.model.path, ink=INKS[ink], pattern=pattern, check=check, threads=1)
         except InkmoteError:
             return self._reader
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from flask import Blueprint, Response, current_app, request
 
-import inkmote
 from inkmote.errors import InkmoteError
 from inkmote.lines.corners import from_points
 from inkmote.lines.cutting import cut_level
@@ -27,7 +26,6 @@ PAGE_SIZE = 60
 SIDES = {"small": 360, "large": 2400}
 CROP_SIZE = 2400, 200
 LEAST_BOX_SIDE = 3
-MOST_CAPTURED = 10_000
 UNREAD = Summary(None, [], [])
 Json = dict[str, Any]
 routes = Blueprint("api", __name__)
@@ -93,20 +91,17 @@ def make_samples() -> Json:
 
 @routes.post("/capture")
 def capture() -> Json:
-    studio = _studio()
     with _parsing() as body:
         count, interval = int(body["count"]), float(body["interval"])
-        source = {"url": str(body["url"])} if body.get("url") else {"port": str(body["port"])}
-    if not 0 < count <= MOST_CAPTURED:
-        raise InkmoteError(f"take from 1 to {MOST_CAPTURED:,} pictures")
+        keys = ("port", "light", "flip") if body["port"] else ("url",)
+        camera = {key: body[key] for key in keys}
+    _studio().start_capture(count, interval, camera)
+    return state()
 
-    def take() -> int:
-        try:
-            return len(inkmote.capture(studio.folder, count=count, interval=interval, **source))
-        finally:
-            studio.look_again()
 
-    studio.jobs.start("capture", take)
+@routes.post("/capture/stop")
+def stop_capture() -> Json:
+    _studio().stops_capture.set()
     return state()
 
 
@@ -311,7 +306,7 @@ def emulate() -> Json:
 @routes.post("/flash")
 def flash() -> Json:
     with _parsing() as body:
-        plan = str(body["board"]), str(body["engine"]), _here().model(), body["port"] or None
+        plan = str(body["board"]), _here().model(), body["port"] or None
     _studio().jobs.start("flash", lambda: deploy.flash(*plan))
     return state()
 
@@ -321,6 +316,7 @@ def download(kind: str) -> Response:
     here = _here()
     fields = here.fields.path if here.fields.load() else None
     if kind == "esphome":
+        deploy.check_frames(here.fields.load(), here.usable_pictures())
         content = deploy.archive("inkmote_esphome", here.model(), fields, esphome=True)
     else:
         content = deploy.archive("inkmote_model", here.model(), fields)

@@ -15,7 +15,6 @@ import zipfile
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import psutil
 import tomlkit
 
@@ -44,6 +43,8 @@ def _read_json(path: Path, version: object) -> dict[str, Any]:
     try:
         if path.suffix != ".npz":
             return dict(json.loads(path.read_bytes()))
+        import numpy as np  # the studio starts faster without it
+
         with np.load(path, allow_pickle=False) as checkpoint:
             return dict(json.loads(str(checkpoint["progress"])))
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile):

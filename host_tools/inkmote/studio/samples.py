@@ -8,9 +8,9 @@ from PIL import Image, ImageChops, ImageDraw, ImageEnhance, ImageFilter, ImageFo
 
 from inkmote.studio.pictures import encode
 
-COUNT, SIZE = 60, (640, 420)
+COUNT, SIZE = 60, (640, 480)
 FINE = 2  # it is drawn so much larger, for smooth edges
-WINDOW = 130, 140, 510, 236
+WINDOW = 130, 170, 510, 266
 START, BETWEEN = datetime(2026, 5, 4, 6), timedelta(minutes=45)
 # Each segment's ends, in a digit of one by two.
 SEGMENTS = {
@@ -41,13 +41,13 @@ def _draw_digit(pen: ImageDraw.ImageDraw, digit: str, left: float, unlit: str) -
 def _meter(reading: str, unlit: str) -> Image.Image:
     image = Image.new("RGB", (SIZE[0] * FINE, SIZE[1] * FINE), WALL)
     pen = ImageDraw.Draw(image)
-    pen.rectangle(_fine(0, 170, SIZE[0], 250), "#a9763f")
-    pen.rounded_rectangle(_fine(70, 36, 570, 384), 44 * FINE, CASE, RIM, 12 * FINE)
+    pen.rectangle(_fine(0, 200, SIZE[0], 280), "#a9763f")
+    pen.rounded_rectangle(_fine(70, 66, 570, 414), 44 * FINE, CASE, RIM, 12 * FINE)
     pen.rounded_rectangle(_fine(*WINDOW), 8 * FINE, GLASS, "#8d9a8a", 2 * FINE)
     for text, y, size in (
-        ("Cold water", 92, 32),
-        ("Cubic metres", 272, 22),
-        ("No. 58-2041", 330, 24),
+        ("Cold water", 122, 32),
+        ("Cubic metres", 302, 22),
+        ("No. 58-2041", 360, 24),
     ):
         pen.text(_fine(320, y), text, PRINT, ImageFont.load_default(size * FINE), "mm")  # type: ignore[arg-type]
     for place, digit in enumerate(reading):
@@ -62,7 +62,7 @@ def _photograph(image: Image.Image, dice: random.Random) -> Image.Image:
     )
     image = turned.reduce(FINE).filter(ImageFilter.GaussianBlur(dice.uniform(0.4, 1.6)))
     glare = Image.new("L", SIZE)
-    x, y = dice.uniform(60, 580), dice.uniform(60, 300)
+    x, y = dice.uniform(60, 580), dice.uniform(90, 330)
     ImageDraw.Draw(glare).ellipse((x - 70, y - 45, x + 70, y + 45), dice.randint(60, 230))
     image.paste("white", mask=glare.filter(ImageFilter.GaussianBlur(28)))
     image = ImageEnhance.Brightness(image).enhance(dice.uniform(0.6, 1.05))

@@ -3,15 +3,20 @@
 import dataclasses
 import importlib.util
 import threading
+import time
 from pathlib import Path
 from typing import Any
 
+import inkmote
+from inkmote.errors import InkmoteError
 from inkmote.lines.labels.folders import STUDIO_FOLDER
 from inkmote.studio import split
 from inkmote.studio.disk import require_inside, save
 from inkmote.studio.jobs import Jobs
 from inkmote.studio.samples import render_samples
 from inkmote.studio.workspace import Workspace
+
+MOST_CAPTURED, LONGEST_INTERVAL = 10_000, 86_400
 
 
 class Studio:
@@ -21,7 +26,7 @@ class Studio:
         self.folder, self.jobs = folder, Jobs()
         self._samples_folder = folder / STUDIO_FOLDER / "samples"
         self._own = self.workspace = Workspace(folder)
-        self._switching = threading.Lock()
+        self._switching, self.stops_capture = threading.Lock(), threading.Event()
         self._switch()
 
     def _switch(self) -> None:
@@ -45,7 +50,24 @@ class Studio:
                 save(require_inside(path, self.folder), content)
         self.look_again()
 
+    def start_capture(self, count: int, interval: float, camera: dict[str, Any]) -> None:
+        """One picture at a time, so that each shows at once and a person can stop it."""
+        if not (0 < count <= MOST_CAPTURED and 0 <= interval <= LONGEST_INTERVAL):
+            raise InkmoteError(f"take from 1 to {MOST_CAPTURED:,} pictures, at most a day apart")
+
+        def take() -> int:
+            taken, due = 0, time.monotonic()
+            while taken < count and not self.stops_capture.wait(due - time.monotonic()):
+                due = time.monotonic() + interval
+                taken += len(inkmote.capture(self.folder, **camera))
+                self.look_again()
+            return taken
+
+        self.stops_capture.clear()
+        self.jobs.start("capture", take)
+
     def close(self) -> None:
+        self.stops_capture.set()
         self._own.close()
         self.workspace.close()
 

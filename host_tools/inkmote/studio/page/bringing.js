@@ -109,7 +109,7 @@ async function snapshot(video) {
 }
 
 export async function openWebcam() {
-  const video = h("video", { autoplay: true, muted: true, hidden: true });
+  const video = h("video", { muted: true, hidden: true });
   const status = h(
     "div",
     "",
@@ -139,6 +139,7 @@ export async function openWebcam() {
   try {
     const stream = await navigator.mediaDevices.getUserMedia({ video: { width: { ideal: 1280 } } });
     video.srcObject = stream;
+    video.play().catch((error) => box.open && fill(status, failure(error)));
     await closed;
     stream.getTracks().forEach((track) => track.stop());
   } catch (error) {
@@ -160,12 +161,12 @@ export async function portOptions() {
 
 export async function openCameraBoard() {
   const ports = await portOptions();
-  const url = h("input", { type: "url", placeholder: "http://camera.local/capture" });
-  const urlRow = labelled("The address at which it gives a picture", url);
-  const port = select([...ports, ["", "A camera on the network"]], ports[0]?.[0] ?? "", (value) => {
-    urlRow.hidden = Boolean(value);
+  const url = h("input", {
+    placeholder: "http://camera.local/capture",
+    required: true,
+    spellcheck: false,
   });
-  urlRow.hidden = Boolean(port.value);
+  const [light, flip] = [true, false].map((checked) => h("input", { type: "checkbox", checked }));
   const number = h("input", {
     type: "number",
     value: "10",
@@ -177,39 +178,53 @@ export async function openCameraBoard() {
     type: "number",
     value: "2",
     min: "0",
+    max: "86400",
     step: "any",
     required: true,
   });
-  const status = h("div");
-  const take = button(
-    "Take pictures",
-    async () => {
-      url.required = !port.value;
-      if (
-        ![...(port.value ? [] : [url]), number, interval].every((input) => input.reportValidity())
-      )
-        return;
-      const source = port.value ? { port: port.value } : { url: url.value };
-      await command("capture", { ...source, count: number.value, interval: interval.value });
-    },
-    "primary",
+  const [settings, status] = [h("div"), h("div")];
+  const port = select(
+    [...ports, ["", "A camera on the network"]],
+    ports[0]?.[0] ?? "",
+    drawSettings,
   );
+
+  function drawSettings() {
+    const switches = h(
+      "div",
+      "pair",
+      h("label", "inline", light, "With its light"),
+      h("label", "inline", flip, "Upside down"),
+    );
+    fill(
+      settings,
+      port.value ? switches : labelled("The address at which it gives a picture", url),
+    );
+  }
+
+  async function start() {
+    if (![...box.querySelectorAll("input")].every((input) => input.reportValidity())) return;
+    const camera = { port: port.value, url: url.value, light: light.checked, flip: flip.checked };
+    await command("capture", { ...camera, count: number.value, interval: interval.value }).catch(
+      (error) => fill(status, failure(error)),
+    );
+  }
+
+  const take = button("Take pictures", start, "primary");
+  const advice =
+    "A board on USB needs inkmote's camera firmware, which you can flash under Deploy.";
   const box = dialog(
     "Camera board",
     [
-      !ports.length &&
-        h(
-          "p",
-          "muted",
-          "No board is plugged in by USB. Plug one in and open this again, or give an address.",
-        ),
+      h("p", "muted", ports.length ? advice : `None is plugged in. ${advice}`),
       labelled("From", port),
-      urlRow,
+      settings,
       h("div", "pair", labelled("Pictures", number), labelled("Seconds between them", interval)),
       status,
     ],
     [take],
   );
+  drawSettings();
   const open = new AbortController();
   box.addEventListener("close", () => open.abort());
   watch(

@@ -145,7 +145,7 @@ interface Comparison {
 
 interface Board {
   board: string;
-  engine: string;
+
   fits: boolean;
   flash_bytes: number;
   flash_available: number;

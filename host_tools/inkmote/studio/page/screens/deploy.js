@@ -39,12 +39,12 @@ async function emulate({ board }) {
 }
 
 /** @param {Board} board */
-async function confirmFlash({ board, engine }) {
+async function confirmFlash({ board }) {
   const ports = await portOptions();
   const port = select([["", "Find it for me"], ...ports], "");
   const flash = async () => {
     box.close();
-    await command("flash", { board, engine, port: port.value });
+    await command("flash", { board, port: port.value });
   };
   const box = dialog(
     `Flash ${board}?`,

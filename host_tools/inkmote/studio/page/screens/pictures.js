@@ -54,7 +54,15 @@ function notices() {
         sentence(first),
         button("Show all", listProblems, "quiet"),
       ),
-    capture?.running && waiting("Taking pictures with the camera board…"),
+    capture?.running &&
+      h(
+        "div",
+        "notice brief",
+        h("i", "spinner"),
+        h("span", "", "Taking pictures with the camera board…"),
+        button("Stop", () => command("capture/stop"), "quiet"),
+      ),
+    capture?.error && failure(capture.error),
   ];
 }
 
