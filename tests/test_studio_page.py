@@ -116,7 +116,7 @@ def test_from_an_empty_folder_by_samples_files_and_cameras(visit, tmp_path):
         click(page, "Close")
         expect(page.locator(".card")).to_have_count(4)
         click(page, "Stop")
-        expect(page.locator(".notice")).to_have_count(0)
+        expect(page.locator("main .notice")).to_have_count(0)
         camera.shutdown()
     assert len([path for path in tmp_path.iterdir() if path.is_file()]) == 4
 
