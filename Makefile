@@ -35,10 +35,13 @@ quick: .venv/dev.installed
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(QUICK:%=tests/test_%.py)
 
 lint: .venv/dev.installed
+	$(if $(NPM),$(call apt,npm))
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $$(git ls-files '*.c' '*.h' '*.cpp' '*.ino')
+	npm install --no-package-lock --ignore-scripts --no-audit --no-fund
+	npm run lint
 
 # Every face that the shipped recipes draw with.
 fonts:

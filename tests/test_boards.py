@@ -107,7 +107,7 @@ def test_capture_then_watch_with_no_board_and_no_files(tmp_path):
     assert 1 <= time_taken(second) - time_taken(first) < 60
     (tmp_path / "fields.toml").write_text("[fields.water]\npattern = '[0-9]{8}'")
     watched = json_lines(run_cli("watch", tmp_path / "fields.toml", first, second, "--json").stdout)
-    assert [row["fields"]["water"]["value"] for row in watched] == [12345678, 12345681]
+    assert [row["fields"]["water"]["value"] for row in watched] == [12345678, 12345679]
 
 
 def test_no_emulator_outlives_a_killed_command():

@@ -240,6 +240,11 @@ def test_the_last_good_value_outlasts_a_restart_but_is_not_written_each_time(hom
     assert home.restart(signal.SIGKILL, "12345900")["Water exact"] == ["12345.900"]
 
 
+def test_a_wrong_first_value_is_overturned_across_restarts(home):
+    statuses = [home.restart(signal.SIGTERM, "00000042")["Water status"] for _ in range(3)]
+    assert statuses == [["fell"], ["fell"], ["ok"]]
+
+
 @pytest.mark.parametrize("board", CAMERA_BOARDS)
 def test_esphome_generates_each_board_without_a_warning(exported, board):
     build, log = generate(exported / f"{board}.yaml")

@@ -35,3 +35,21 @@ jobs:
       - run: pio run -e ${{ matrix.board }}
         env:
           PLATFORMIO_BUILD_FLAGS: ${{ matrix.flags }}
+  esphome:
+    runs-on: ubuntu-24.04
+    strategy:
+      fail-fast: false
+      matrix:
+        board: [esp32cam, xiao_esp32s3]
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - run: pip install .
+      - run: python -m venv .venv && .venv/bin/pip install -r tests/esphome/requirements.txt
+      - run: |
+          printf '[fields.water]\npattern = "[0-9]{8}"\ndecimals = 3\n' > fields.toml
+          inkmote export --fields fields.toml --esphome build
+          printf 'wifi_ssid: none\nwifi_password: placeholder\n' > build/secrets.yaml
+      - run: .venv/bin/esphome compile build/${{ matrix.board }}.yaml

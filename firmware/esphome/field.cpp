@@ -38,7 +38,9 @@ inkmote_field_state Field::begin_reading() {
 void Field::end_reading(const inkmote_value &value, const inkmote_field_state &state,
                         uint32_t seconds) {
   if (this->was_set_by_hand_) return;
-  this->memory_.state = state;
+  this->memory_.state = state;  // refusals count too: enough of them overturn a wrong value
+  this->memory_.seconds = seconds;
+  this->is_saved_ = false;
   if (value.status == INKMOTE_VALUE_OK) this->accept_(value.value, seconds);
   this->publish_status_(inkmote_status_name(value.status), value.text,
                         100.0f * value.confidence / INKMOTE_CERTAIN);

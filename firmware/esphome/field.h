@@ -18,7 +18,7 @@ class Field {
   void set_status(text_sensor::TextSensor *status) { this->status_ = status; }
   void set_seen(text_sensor::TextSensor *seen) { this->seen_ = seen; }
 
-  // Returns the clock as it stood at the last value.
+  // Returns the clock as it stood at the last reading.
   uint32_t restore(const inkmote_field *rules);
   void save();
 

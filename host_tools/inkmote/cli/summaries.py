@@ -77,11 +77,11 @@ def info(result: Result) -> str:
         "C library  {library}",
     ]
     table = [
-        f"\n{'board':15}{'engine':8}{'flash, of':>24}{'RAM at 160 columns, of':>26}  widest line"
+        f"\n{'board':15}{'engine':8}{'flash, of':>24}{'RAM at 160 columns, of':>28}  widest line"
     ]
     for fit in result["boards"]:
         row = "{board:15}{engine:8}{flash_bytes:13,}{flash_available:11,}"
-        row += "{ram_bytes:17,}{ram_available:9,}  "
+        row += "{ram_bytes:17,}{ram_available:11,}  "
         table.append(
             (row + ("{max_columns:,} columns" if fit["fits"] else "does not fit")).format_map(fit)
         )

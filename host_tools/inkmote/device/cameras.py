@@ -68,7 +68,7 @@ def _drawn_meter(number: int) -> bytes:
     pen = ImageDraw.Draw(picture)
     pen.ellipse((90, 10, 550, 470), fill=215, outline=40, width=10)
     pen.rectangle((160, 170, 480, 250), fill=245, outline=60, width=3)
-    pen.text((320, 210), f"{12345678 + 3 * number:08}", 20, ImageFont.load_default(56), "mm")
+    pen.text((320, 210), f"{12345678 + number:08}", 20, ImageFont.load_default(56), "mm")
     pen.text((320, 330), "WATER", 60, ImageFont.load_default(32), "mm")
     picture.save(file, "JPEG", quality=85)
     return file.getvalue()

@@ -95,7 +95,8 @@ def _sources(file: FieldsFile, image: ModelImage) -> dict[str, bytes]:
         path.relative_to(library).as_posix(): path.read_bytes()
         for path in sorted(library.rglob("*.[ch]"))
     }
-    return {path.name: path.read_bytes() for path in sorted(component.glob("*.*"))} | {
+    own = (path for kind in ("py", "h", "cpp") for path in sorted(component.glob(f"*.{kind}")))
+    return {path.name: path.read_bytes() for path in own} | {
         f"library/{name}": content
         for name, content in (core | model).items()
         if name.endswith((".c", ".h"))
