@@ -47,11 +47,11 @@ def _take(camera: Camera, name: str) -> tuple[bytes, str]:
     return _sound_picture(camera, name)
 
 
-def _save(folder: Path, content: bytes, suffix: str) -> Path:
+def _save(folder: Path, when: datetime, content: bytes, suffix: str) -> Path:
     """Named for the time, which `watch` reads from it. A label stands by a picture's stem, so no
     other file may have that."""
     folder.mkdir(parents=True, exist_ok=True)
-    moment = f"{datetime.now():%Y%m%d-%H%M%S}"
+    moment = f"{when:%Y%m%d-%H%M%S}"
     taken = {path.name.partition(".")[0] for path in folder.glob(f"{moment}*")}
     stems = itertools.chain([moment], (f"{moment}_{number}" for number in itertools.count(2)))
     while True:
@@ -108,7 +108,7 @@ def capture(
             time.sleep(max(due - time.monotonic(), 0))
             due = time.monotonic() + interval
             try:
-                saved.append(_save(Path(out), *_take(camera, name)))
+                saved.append(_save(Path(out), datetime.now(), *_take(camera, name)))
             except InkmoteError as error:
                 if saved:
                     error.args = (f"{error}. The {len(saved)} so far are in {out}",)
