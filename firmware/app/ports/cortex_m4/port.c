@@ -1,30 +1,20 @@
 /* A Cortex-M4 on QEMU's `ast1030-evb`, with room for large images, so that a benchmark counts all
  * the work from pixels to text. It runs on no real board. */
 #define RISING_COUNT (-REGISTER(0x7E782000))
+#define UART ((volatile uint32_t *)0x7E784000)
 #include "../bare_metal/arm_counter.h"
+#include "../bare_metal/uart_16550.h"
 
-#define UART ((volatile uint32_t *)0x7E784000) /* a 16550 */
 #define TIMER_RELOAD REGISTER(0x7E782004)
 #define TIMER_CONTROL REGISTER(0x7E782030)
 #define NVIC_ISER0 REGISTER(0xE000E100)
 #define NVIC_ICPR0 REGISTER(0xE000E280)
 
-enum { DATA = 0, INTERRUPT_ENABLE = 1, FIFO_CONTROL = 2, LINE_STATUS = 5 };
-enum { DATA_READY = 1, TX_EMPTY = 1 << 5, FIFO_OF_14 = 0xC1, UART_IRQ_BIT = 1 << 8 };
+enum { UART_IRQ_BIT = 1 << 8 };
 
-uint8_t port_read(void) {
-  while (!(UART[LINE_STATUS] & DATA_READY)) {
-    __asm__ volatile("wfi");
-    NVIC_ICPR0 = UART_IRQ_BIT;
-  }
-  return (uint8_t)UART[DATA];
-}
-
-void port_write(const uint8_t *bytes, size_t count) {
-  while (count--) {
-    while (!(UART[LINE_STATUS] & TX_EMPTY)) continue;
-    UART[DATA] = *bytes++;
-  }
+static void sleep_until_interrupt(void) {
+  __asm__ volatile("wfi");
+  NVIC_ICPR0 = UART_IRQ_BIT;
 }
 
 void reset(void) {
@@ -34,8 +24,7 @@ void reset(void) {
   TIMER_RELOAD = UINT32_MAX;
   TIMER_CONTROL = 1;
   measure_tick();
-  UART[FIFO_CONTROL] = FIFO_OF_14;
-  UART[INTERRUPT_ENABLE] = DATA_READY;
+  start_uart();
   /* With interrupts masked, a received byte only ends the sleep in port_read(). */
   __asm__ volatile("cpsid i");
   NVIC_ISER0 = UART_IRQ_BIT;

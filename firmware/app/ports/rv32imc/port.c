@@ -1,19 +1,12 @@
 /* The ESP32-C3's instruction set on QEMU's `virt` machine. It runs on no real board. */
-#include "../bare_metal/runtime.h"
+#define UART ((volatile uint8_t *)0x10000000)
+#include "../bare_metal/uart_16550.h"
 
-#define UART ((volatile uint8_t *)0x10000000) /* a 16550 */
 #define PLIC_UART_PRIORITY REGISTER(0x0C000000 + 4 * UART_IRQ)
 #define PLIC_ENABLE REGISTER(0x0C002000)
 #define PLIC_CLAIM REGISTER(0x0C200004)
 
-enum { DATA = 0, INTERRUPT_ENABLE = 1, FIFO_CONTROL = 2, LINE_STATUS = 5 };
-enum {
-  DATA_READY = 1,
-  TX_EMPTY = 1 << 5,
-  FIFO_OF_14 = 0xC1,
-  UART_IRQ = 10,
-  EXTERNAL_INTERRUPTS = 1 << 11
-};
+enum { UART_IRQ = 10, EXTERNAL_INTERRUPTS = 1 << 11 };
 
 uint32_t port_ticks(void) {
   uint32_t instructions;
@@ -21,27 +14,16 @@ uint32_t port_ticks(void) {
   return instructions;
 }
 
-uint8_t port_read(void) {
-  while (!(UART[LINE_STATUS] & DATA_READY)) {
-    __asm__ volatile("wfi");
-    PLIC_CLAIM = PLIC_CLAIM;
-  }
-  return UART[DATA];
-}
-
-void port_write(const uint8_t *bytes, size_t count) {
-  while (count--) {
-    while (!(UART[LINE_STATUS] & TX_EMPTY)) continue;
-    UART[DATA] = *bytes++;
-  }
+static void sleep_until_interrupt(void) {
+  __asm__ volatile("wfi");
+  PLIC_CLAIM = PLIC_CLAIM;
 }
 
 void reset(void) {
   port_board board = runtime_start("rv32imc");
   board.counts_instructions = true;
   board.camera = &file_camera;
-  UART[FIFO_CONTROL] = FIFO_OF_14;
-  UART[INTERRUPT_ENABLE] = DATA_READY;
+  start_uart();
   PLIC_UART_PRIORITY = 1;
   PLIC_ENABLE = 1 << UART_IRQ;
   /* With interrupts off globally, a received byte only ends the sleep in port_read(). */
