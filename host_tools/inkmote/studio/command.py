@@ -15,10 +15,14 @@ from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 from inkmote.studio.app import make_app
 from inkmote.studio.pictures import LARGEST_FILE
+from inkmote.studio.runs import Run
 from inkmote.studio.studio import Studio
 
 LOOPBACK = "127.0.0.1"
 THREADS = 8  # more than the requests that a browser makes at a time
+
+
+log = logging.getLogger(__name__)
 
 
 def serve(
@@ -49,3 +53,5 @@ def serve(
         if opens_browser:  # some browsers return only when they are closed
             threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
         server.run()
+        for run in filter(Run.process, studio.workspace.runs.all()):
+            log.info("%s trains on; start the studio again to see or stop it", run.path.name)

@@ -38,7 +38,8 @@ class Guess(NamedTuple):
 
 def _guess(corners: Any, reading: Reading) -> Guess:
     doubts = [round(char.confidence, 2) for char in reading.chars]
-    return Guess(from_points(corners), reading.text, reading.confidence, doubts)
+    confidence = reading.confidence if reading.text else 0  # a box is there for its text
+    return Guess(from_points(corners), reading.text, confidence, doubts)
 
 
 def _is_one_line(found: Found, size: tuple[int, int]) -> bool:
@@ -50,7 +51,7 @@ def _is_one_line(found: Found, size: tuple[int, int]) -> bool:
 
 def _as_address(line: Image.Image) -> str:
     _, _, width, _ = ImageChops.invert(line).getbbox() or (0, 0, 1, 0)
-    shown = line.crop((0, 0, min(width + line.height // 4, line.width), line.height))
+    shown = line.crop((0, 0, width, line.height))
     return "data:image/png;base64," + base64.b64encode(encode(shown)).decode()
 
 
@@ -112,14 +113,12 @@ class Guesser:
         return list(guesses.values())
 
     def lines(self, picture: Picture) -> list[Guess]:
-        def read() -> list[Guess]:
-            grey = grey_of(picture)
+        if self._fields:
             with contextlib.suppress(InkmoteError):  # the regions may be for another size
-                if self._fields:
-                    return self._in_regions(grey)
-            return self._look(grey)[1]
-
-        return self._cached(picture, self.version, read)
+                return self._cached(
+                    picture, self.version, lambda: self._in_regions(grey_of(picture))
+                )
+        return self._cached(picture, "all", lambda: self._look(grey_of(picture))[1])
 
     def within(self, picture: Picture, corners: Corners) -> Guess:
         """As `eval` reads a box."""

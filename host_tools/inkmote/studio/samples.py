@@ -65,7 +65,7 @@ def _photograph(image: Image.Image, dice: random.Random) -> Image.Image:
     x, y = dice.uniform(60, 580), dice.uniform(90, 330)
     ImageDraw.Draw(glare).ellipse((x - 70, y - 45, x + 70, y + 45), dice.randint(60, 230))
     image.paste("white", mask=glare.filter(ImageFilter.GaussianBlur(28)))
-    image = ImageEnhance.Brightness(image).enhance(dice.uniform(0.6, 1.05))
+    image = ImageEnhance.Brightness(image).enhance(dice.uniform(0.78, 1.06))
     noise = Image.frombytes("L", SIZE, dice.randbytes(SIZE[0] * SIZE[1])).point(lambda v: v // 20)
     return ImageChops.add(image, noise.convert("RGB"), offset=-6)
 

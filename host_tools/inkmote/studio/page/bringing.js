@@ -159,6 +159,18 @@ export async function portOptions() {
   return ports.map(({ device, name }) => [device, `${device} (${name})`]);
 }
 
+/** Those that come after its dialog was closed. */
+export function tellCaptureFailures() {
+  watch(
+    undefined,
+    () => state.jobs.capture,
+    () => {
+      const error = state.jobs.capture?.error;
+      if (error && !document.querySelector("dialog")) toast(error, "bad");
+    },
+  );
+}
+
 export async function openCameraBoard() {
   const ports = await portOptions();
   const url = h("input", {

@@ -1,7 +1,7 @@
 // The frame around the screens: the steps, the model, and the studio's state.
 
 import { command, onState, refresh, state, watch } from "./api.js";
-import { acceptDrops } from "./bringing.js";
+import { acceptDrops, tellCaptureFailures } from "./bringing.js";
 import { count, emptyState, fill, h, icon, link, sentence, toast } from "./dom.js";
 import { showCorrect } from "./screens/correct.js";
 import { showDeploy } from "./screens/deploy.js";
@@ -166,6 +166,7 @@ function start() {
   // Files may have changed while another window was in front. A failure shows at the next poll.
   addEventListener("focus", () => command("look-again").catch(() => {}));
   acceptDrops();
+  tellCaptureFailures();
 }
 
 /** @param {number} milliseconds */

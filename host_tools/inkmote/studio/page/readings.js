@@ -20,6 +20,9 @@ export const confidenceBadge = (confidence) =>
     percent(confidence),
   );
 
+/** A model may read right to left and write Latin letters. @param {string} text */
+export const directionOf = (text) => (/\p{L}/u.test(text) ? "auto" : currentModel().direction);
+
 /** With its doubtful characters marked. @param {Guess} guess */
 export function markedText({ text, doubts }) {
   const characters = [...text].map((character, at) =>
@@ -28,7 +31,7 @@ export function markedText({ text, doubts }) {
       : character,
   );
   const shown = text ? characters : [h("i", "muted", "nothing")];
-  return h("span", { className: "text", dir: text ? currentModel().direction : "ltr" }, ...shown);
+  return h("span", { className: "text", dir: directionOf(text) }, ...shown);
 }
 
 export class Pager {

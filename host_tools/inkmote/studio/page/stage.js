@@ -32,6 +32,9 @@ const middle = (points) => [
 /** @param {Point} from @param {Point} to */
 const distance = (from, to) => Math.hypot(to[0] - from[0], to[1] - from[1]);
 
+/** @param {Corners} corners */
+const area = ([start, end, , below]) => distance(start, end) * distance(start, below);
+
 /** @param {Point} from @param {Point} to @returns {Corners} */
 export function rectangle(from, to) {
   const [left, right] = [from[0], to[0]].sort((a, b) => a - b);
@@ -46,6 +49,18 @@ export function rectangle(from, to) {
 
 /** The same box, with its text starting at the next corner. @param {Corners} corners */
 export const turned = (corners) => [...corners.slice(1), corners[0]];
+
+/** @param {() => unknown} onclick */
+export const turnButton = (onclick) =>
+  h(
+    "button",
+    {
+      className: "small",
+      title: "For text on its side: the filled corner is its top left",
+      onclick,
+    },
+    "Turn",
+  );
 
 export class Stage {
   #image = h("img");
@@ -211,7 +226,11 @@ export class Stage {
     /** @param {Corners} corners @returns {Corners} */
     const placed = (corners) => corners.map(([x, y]) => [left + x * scale, top + y * scale]);
     const [below, above] = [svg("g", {}), svg("g", {})];
-    this.#boxes.forEach((box, index) => {
+    // Small boxes lie on top, or a large one would take their clicks.
+    const bySize = [...this.#boxes.entries()].sort(
+      ([, a], [, b]) => area(b.corners) - area(a.corners),
+    );
+    bySize.forEach(([index, box]) => {
       const points = placed(box.corners);
       const isMovable = box.selected && this.handlers.onMove;
       const kind = `${box.tone}${box.selected ? " selected" : ""}${isMovable ? " movable" : ""}`;

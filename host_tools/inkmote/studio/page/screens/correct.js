@@ -24,8 +24,8 @@ import {
   select,
   waiting,
 } from "../dom.js";
-import { confidenceBadge, looking, markedText } from "../readings.js";
-import { Stage, turned } from "../stage.js";
+import { confidenceBadge, directionOf, looking, markedText } from "../readings.js";
+import { rectangle, Stage, turnButton, turned } from "../stage.js";
 
 /** @typedef {{picture: string, before: Label | null, after: Label | null, first: boolean}} Edit */
 
@@ -84,11 +84,7 @@ class CorrectScreen {
     skip: this.action("Skip", "Esc", () => this.skip()),
     remove: this.action("Not text", `${COMMAND_KEY}D`, () => this.remove()),
     undo: this.action("Undo", `${COMMAND_KEY}Z`, () => this.undo()),
-    turn: button(
-      "Turn",
-      () => this.line && this.place(this.line, turned(this.line.corners)),
-      "small",
-    ),
+    turn: turnButton(() => this.line && this.place(this.line, turned(this.line.corners))),
   };
 
   /** @param {Visit} visit */
@@ -268,16 +264,16 @@ class CorrectScreen {
     this.offered = line?.text ?? line?.guess?.text.replaceAll("\ufffd", "") ?? "";
     this.input.value = typed ?? this.offered;
     this.input.hidden = !line;
-    const { accept, skip, remove, turn } = this.buttons;
+    const { accept, remove, turn } = this.buttons;
     fill(accept.children[0], line ? "Accept" : "It has no text");
-    skip.disabled = remove.disabled = turn.disabled = !line;
+    remove.disabled = turn.disabled = !line;
     this.checkText();
   }
 
   checkText() {
-    const { alphabet, direction } = currentModel();
+    const { alphabet } = currentModel();
     const text = this.input.value.normalize("NFC");
-    this.input.dir = /\p{L}/u.test(text) ? "auto" : direction;
+    this.input.dir = directionOf(text);
     const lacking = [...new Set(text)].filter(
       (letter) => !alphabet.includes(letter) && /[^\s\p{Cf}]/u.test(letter),
     );
@@ -322,9 +318,10 @@ class CorrectScreen {
   }
 
   skip() {
-    if (this.line?.text) this.act(() => this.next());
-    else if (this.line)
-      this.settle({ corners: this.line.corners, text: null, skipped: true }, "Skipped");
+    if (!this.sheet) return;
+    if (this.line?.text) return void this.act(() => this.next());
+    const corners = this.line?.corners ?? rectangle([0, 0], this.sheet.size);
+    this.settle({ corners, text: null, skipped: true }, "Skipped");
   }
 
   remove() {

@@ -5,6 +5,7 @@ import { portOptions } from "../bringing.js";
 import {
   button,
   dialog,
+  emptyState,
   failure,
   fill,
   h,
@@ -12,12 +13,13 @@ import {
   kilobytes,
   labelled,
   select,
+  sentence,
   waiting,
 } from "../dom.js";
 import { looking } from "../readings.js";
 
 const NOTE =
-  "Sizes are calculated, with an allowance for each SDK. The manual's page on boards says which have been tried, and how.";
+  "Sizes are calculated. The manual's page on boards says which have been tried, and how.";
 
 /** @param {number} used @param {number} available */
 const gauge = (used, available) =>
@@ -188,10 +190,27 @@ function downloads() {
   );
 }
 
+function unusedRun() {
+  const run = state.runs.findLast((each) => each.status === "finished");
+  if (!run || state.runs.some((each) => each.model === state.model)) return null;
+  const text = h("span", "", `You have trained ${run.name}, but this is ${currentModel().name}.`);
+  return h(
+    "div",
+    "notice warn brief",
+    text,
+    button(`Use ${run.name}`, () => command("settings", { model: run.model }), "quiet"),
+  );
+}
+
 /** @param {Visit} visit */
 export async function showDeploy({ root, signal }) {
-  /** @type {{model_bytes: number, boards: Board[]}} */
-  const { model_bytes: size, boards } = await get("boards");
+  fill(root, waiting("Measuring the model against the boards…"));
+  /** @type {{model_bytes: number, boards: Board[]} | void} */
+  const answer = await get("boards").catch((error) =>
+    fill(root, emptyState("warning", "The model cannot be opened", sentence(error))),
+  );
+  if (!answer) return;
+  const { model_bytes: size, boards } = answer;
   const [rows, tried, flashed] = [h("tbody"), h("section", "panel grow"), h("div", "stack")];
   const heads = ["Board", "", "Flash", "RAM for a short line", ""].map((title) =>
     h("th", "", title),
@@ -205,7 +224,7 @@ export async function showDeploy({ root, signal }) {
   const table = h("div", "scrolls", h("table", "", h("thead", "", h("tr", "", ...heads)), rows));
   fill(
     root,
-    h("section", "panel grow", title, flashed, table, h("small", "muted", NOTE)),
+    h("section", "panel grow", title, unusedRun(), flashed, table, h("small", "muted", NOTE)),
     h("div", "column side", tried, downloads()),
   );
   watch(

@@ -79,8 +79,13 @@ export class FieldValues {
 
   /** @param {number} index of the field @param {string} unit @param {string} picture */
   show(index, unit, picture) {
+    const hasMoved = picture !== this.#shown.picture;
     this.#shown = { index, unit, picture };
     this.#draw();
+    const top = ROW_HEIGHT * this.#listed.findIndex((row) => row.id === picture);
+    const { scrollTop, clientHeight } = this.#list;
+    const isOutOfView = top < scrollTop || top + ROW_HEIGHT > scrollTop + clientHeight;
+    if (hasMoved && top >= 0 && isOutOfView) this.#list.scrollTop = top - 2 * ROW_HEIGHT;
   }
 
   /** @param {Row} row */
@@ -130,9 +135,13 @@ export class FieldValues {
     this.#drawList();
   }
 
+  get #listed() {
+    return this.#onlyRefused.checked ? this.#rows.filter(this.#isRefused) : this.#rows;
+  }
+
   /** Only the rows in view are made. */
   #drawList() {
-    const rows = this.#onlyRefused.checked ? this.#rows.filter(this.#isRefused) : this.#rows;
+    const rows = this.#listed;
     this.#items.style.height = `${rows.length * ROW_HEIGHT}px`;
     this.#items.style.paddingTop = "0";
     const first = Math.floor(this.#list.scrollTop / ROW_HEIGHT);

@@ -14,7 +14,7 @@ import {
   toast,
 } from "../dom.js";
 import { confidenceBadge, looking, Pager } from "../readings.js";
-import { Stage, turned } from "../stage.js";
+import { Stage, turnButton, turned } from "../stage.js";
 import { fieldForm, newField } from "./field-form.js";
 import { describe, FieldValues } from "./field-values.js";
 
@@ -194,7 +194,7 @@ class FieldsScreen {
       h(
         "div",
         "row",
-        button("Turn", () => field.region && this.setRegion(turned(field.region)), "small"),
+        turnButton(() => field.region && this.setRegion(turned(field.region))),
         button("Find it anywhere", () => this.setRegion(false), "small"),
         h("span", "grow"),
         button("Delete", () => this.confirmRemoval(field), "small danger"),
@@ -211,7 +211,7 @@ class FieldsScreen {
       h(
         "div",
         "notice warn brief",
-        h("span", "", `The file names ${modelName(file.model)}.`),
+        h("span", "", `fields.toml names ${modelName(file.model)}.`),
         button(`Use ${modelName(state.model)}`, adopt, "quiet"),
       );
     fill(this.side, head, this.reads, differs, form, this.status);

@@ -62,7 +62,6 @@ function notices() {
         h("span", "", "Taking pictures with the camera board…"),
         button("Stop", () => command("capture/stop"), "quiet"),
       ),
-    capture?.error && failure(capture.error),
   ];
 }
 
