@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import psutil
 from inkmote.studio.samples import render_samples
 from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
 
@@ -75,10 +76,11 @@ def time_lines(page: Page, count: int) -> str:
 def visit(browser: Browser, folder: Path, title: str) -> Iterator[Page]:
     with browser.new_page(viewport=VIEWPORT) as page:
         start = time.perf_counter()
-        with running_studio(folder) as (url, _):
+        with running_studio(folder) as (url, server):
             page.goto(url, wait_until="commit")
             page.evaluate(FIRST_SCREEN)
-            print(f"{title}: {time.perf_counter() - start:.2f} s from the command")
+            seconds, cpu = time.perf_counter() - start, psutil.Process(server.pid).cpu_times()
+            print(f"{title}: {seconds:.2f} s from the command, {sum(cpu[:2]):.2f} s of its CPU")
             yield page
 
 

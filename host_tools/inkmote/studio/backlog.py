@@ -1,8 +1,9 @@
 """Reads the pictures in the background, and knows which line a person should see next."""
 
 import heapq
+import itertools
 import threading
-from collections import Counter, defaultdict
+from collections import defaultdict
 from typing import NamedTuple
 
 from inkmote.lines.images import picture_size
@@ -138,18 +139,19 @@ class Backlog:
         return [summary for id_, summary in self.summaries.copy().items() if id_ in pictures]
 
     def counts(self) -> dict[str, int]:
-        counts = Counter(accepted=0, pending=0, skipped=0, bad=0)
-        for summary in self.current():
-            counts["accepted"] += summary.accepted
-            counts["pending"] += len(summary.pending)
-            counts["skipped"] += len(summary.skipped)
-            counts["bad"] += bool(summary.problem)
-        return {**counts, "unread": self.unread}
+        summaries = self.current()
+        return {
+            "accepted": sum(each.accepted for each in summaries),
+            "pending": sum(len(each.pending) for each in summaries),
+            "skipped": sum(len(each.skipped) for each in summaries),
+            "bad": sum(bool(each.problem) for each in summaries),
+            "unread": self.unread,
+        }
 
     def next_turns(self, count: int, skipped_after: Turn | None = None) -> list[Turn]:
         """The least certain lines; or, with `skipped_after`, the skipped ones from there on."""
         if skipped_after:
             turns = (t for each in self.current() for t in each.skipped if t > skipped_after)
-        else:
-            turns = (turn for each in self.current() for turn in each.pending[:count])
-        return heapq.nsmallest(count, turns)
+            return heapq.nsmallest(count, turns)
+        firsts = heapq.nsmallest(count, (each.pending for each in self.current() if each.pending))
+        return heapq.nsmallest(count, itertools.chain(*firsts))
