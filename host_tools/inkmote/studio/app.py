@@ -40,6 +40,11 @@ def make_app(studio: Studio, key: str) -> Flask:
         if not secrets.compare_digest(request.path.split("/")[1].encode(), key.encode()):
             raise Forbidden("open the whole address that `inkmote studio` has printed")
 
+    @app.before_request
+    def put_the_page_first() -> None:
+        if request.endpoint != "api.state":  # which it asks for all the time
+            studio.workspace.backlog.give_way()
+
     @app.after_request
     def add_headers(response: Response) -> Response:
         response.headers.update(HEADERS)

@@ -3,6 +3,7 @@
 import heapq
 import itertools
 import threading
+import time
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -15,6 +16,9 @@ from inkmote.studio.labels import Label, Labels, file_of
 from inkmote.studio.pictures import Picture
 
 NOTHING_FOUND = 2.0  # as a confidence, it puts such pictures after all lines
+
+
+PAUSE_SECONDS = 0.1  # of reading, after each request of the page
 
 
 class Sheet(NamedTuple):
@@ -87,6 +91,7 @@ class Backlog:
         self.summaries: dict[str, Summary] = {}
         self._locks = defaultdict[str, threading.Lock](threading.Lock)
         self._round: object = None
+        self.give_way()
         self.follow(sources)
 
     def follow(self, sources: Sources) -> None:
@@ -100,6 +105,10 @@ class Backlog:
         self.unread = len(sources.pictures) - len(self.summaries)
         threading.Thread(target=self._catch_up, args=[sources, self._round], daemon=True).start()
 
+    def give_way(self) -> None:
+        """A person who waits needs the processor more."""
+        self._resumes_at = time.monotonic() + PAUSE_SECONDS
+
     def close(self) -> None:
         self._round = None
 
@@ -111,6 +120,7 @@ class Backlog:
             elif summary.version != sources.version(picture):
                 changed.append(picture)
         for done, picture in enumerate(new + changed):
+            time.sleep(max(self._resumes_at - time.monotonic(), 0))
             if self._round is not round_:
                 return
             self.unread = len(new) + len(changed) - done
