@@ -120,6 +120,17 @@ static void read_piece(inkmote_survey *survey, inkmote_candidate *piece, inkmote
   }
 }
 
+/* A display's end digit may be faint, or a lone 1 far from the rest. Without it the others read
+ * surely, so a longer band always has its say. */
+static void look_past_ends(const inkmote_candidate *piece, inkmote_attempts *line) {
+  const inkmote_reader *reader = line->reader;
+  if (line->status != INKMOTE_OK || !reader->settings.whole_image || !reader->tuning.band_percent ||
+      line->best->evidence.signs == line->best->evidence.unknown)
+    return;
+  inkmote_strip band = inkmote_grow_strip(&line->best->band, WHOLE, piece->height * 5 / 4);
+  inkmote_attempt(line, &band, (inkmote_ink)line->best->ink, 0);
+}
+
 static bool is_accounted_for(const inkmote_survey *survey, const inkmote_candidate *piece) {
   int32_t covered = 0;
   for (const inkmote_candidate *other = survey->pieces.items; other < piece; other++)
@@ -154,6 +165,7 @@ static inkmote_status read_pieces(inkmote_survey *survey) {
     if (columns_left < 0) continue;
     inkmote_attempts line = {survey->reader, survey->view, NULL, INKMOTE_OK, 0};
     read_piece(survey, piece, &line);
+    look_past_ends(piece, &line);
     if (line.status != INKMOTE_OK) return line.status;
     columns_left -= line.columns;
     const inkmote_evidence *evidence = &line.best->evidence;

@@ -126,13 +126,14 @@ def _point(dice: Dice, size: float) -> faults.Field:
 def _set_segments(dice: Dice, text: str, blanks: int) -> tuple[Artwork, list[float], Rectangle]:
     """The ink, each character's middle, and the cells. Blank cells come first, as ghosts."""
     design, size, pen = Segments(dice), 1.0, 0.0
-    dot = min(max(design.stroke * dice.scale(0.8, 1.35), 1.8), 4.6)
-    gap = max(design.width * dice.scale(0.15, 0.65), dot + 0.6)
+    dot = min(max(design.stroke * dice.scale(0.8, 1.35), 1.6), 4.6)
+    gap = max(design.width * dice.scale(0.15, 0.65), dot * dice.uniform(0.6, 1.3))
     ghost, uneven = dice.scale(0.03, 0.28) * dice.chance(0.3), dice.scale(0.03, 0.5)
-    decimals = dice.uniform(0.4, 0.8) if dice.chance(0.2) else 1
+    decimals = dice.uniform(0.36, 0.8) if dice.chance(0.4 if text[-2:-1] == "." else 0.15) else 1
+    shows_point = decimals > 0.75 or dice.chance(0.6)  # small digits say it on their own
     pitch, point = design.width + gap, _point(dice, dot)
     ink = Artwork(Rectangle(-blanks * pitch, -CAP, (len(text) + 1) * pitch, 0).grown(ROOM, ROOM))
-    middles, extra = [], dice.uniform(1, 5) * dice.chance(0.25)
+    middles, extra, bolder = [], dice.uniform(1, 5) * dice.chance(0.25), dice.uniform(0, 0.8)
     for blank in range(blanks):
         ink.paint(design.sign(dice, " ", ghost, 0), -(blank + 1) * pitch - ROOM, -CAP - ROOM, 1)
     for char in text:
@@ -142,30 +143,34 @@ def _set_segments(dice: Dice, text: str, blanks: int) -> tuple[Artwork, list[flo
             low = dice.uniform(-0.5, 1.5) - dot
             for y in (low,) if char == "." else (-0.72 * CAP - dot / 2, -0.28 * CAP - dot / 2):
                 x = middles[-1] - design.slant * (y + CAP / 2) - dot / 2
-                ink.paint(point * (1 - uneven * dice.random()), x, y, 1)
+                ink.paint(
+                    point * (1 - uneven * dice.random()) * (shows_point or char == ":"), x, y, 1
+                )
             pen += extra / 2 + (char == ":") * 2
             size = decimals if char == "." else size
             continue
-        mask = faults.resize(design.sign(dice, char, ghost, uneven), size)
+        mask = faults.resize(
+            faults.reweigh(design.sign(dice, char, ghost, uneven), bolder * (size < 1)), size
+        )
         lean = design.slant * CAP * (1 - size) / 2
         ink.paint(mask, pen - ROOM * size - lean, -(CAP + ROOM) * size, 1)
         middles.append(pen + design.width * size / 2)
         pen += pitch * size
     right = pen - gap * size
     ink.note(text, Rectangle(design.left_of(text[0]), -CAP, right, 0), False)
-    if decimals < 0.6 and "." in text and dice.chance(0.5):
-        ink.paint(_legend(dice, UNITS, 0.3), middles[text.index(".")] + 2, -CAP, 1)
+    if decimals < 0.62 and "." in text and dice.chance(0.65):
+        ink.paint(_legend(dice, UNITS[:5], 0.9 - decimals), middles[text.index(".")] + 2, -CAP, 1)
     return ink, middles, Rectangle(-blanks * pitch, -CAP, right, 0)
 
 
 def _display(dice: Dice, text: str, backgrounds: Backgrounds, tones: Tones) -> Artwork:
-    ink, middles, cells = _set_segments(dice, text, dice.choice((0, 0, 0, 1, 1, 2, 3)))
+    ink, middles, cells = _set_segments(dice, text, dice.choice((0, 0, 0, 0, 1, 1, 2, 3)))
     across = [CAP * dice.scale(0.1, 1.3) for _ in range(2)]
     down = [CAP * dice.scale(0.06, 0.55) for _ in range(2)]
     glass = Rectangle(cells.left - across[0], -CAP - down[0], cells.right + across[1], down[1])
     crop = glass.grown(*(dice.uniform(-2, 5) for _ in range(2)))
-    if dice.chance(0.4):
-        crop = things.around(dice, cells, 0.05, 0.35)
+    if dice.chance(0.5):
+        crop = things.around(dice, cells, 0.04, 0.3).grown(CAP * dice.scale(0.05, 1), 0)
     art = Artwork(things.around(dice, glass, 0.3, 1.2), crop)
     art.fill(art.extent, tones.ground)
     mask = faults.fade(dice, ink.grey, dice.uniform(0.1, 0.7) * dice.chance(0.3))

@@ -324,12 +324,19 @@ def close_up_of(instrument: Instrument, widest: float = 1) -> Draw:
         pose = replace(pose, stretch=stretch, turn=min(max(pose.turn, -0.12), 0.12))
         image, outline = surround(dice, art, pose, backgrounds)
         outline = outline._replace(points=outline.points / image.shape[::-1])
-        cap_pixels, contrast = dice.scale(14, 45), art.contrast
+        cap_pixels, contrast = dice.scale(15, 50), art.contrast
         if dice.chance(0.25):  # by night, or through a misty cover
             gain = dice.uniform(max(0.2, min(0.05 / (contrast or 1), 1)), 1)
             image, contrast = image * gain + (1 - gain) * dice.uniform(0, 0.8), contrast * gain
-        defocus = min(cap_pixels, CAP_HEIGHT) * dice.scale(0.01, 0.065)
-        pixels = _capture(dice, image, cap_pixels, defocus, dice.scale(0.01, 0.14), contrast)
+        defocus = min(cap_pixels, CAP_HEIGHT) * dice.scale(0.01, 0.06)
+        grain = dice.scale(0.01, 0.12)
+        if dice.chance(0.3):  # a phone's: blurred, but cleared of noise
+            image, defocus, grain = (
+                faults.blur(image, dice.uniform(0.6, 1.7)),
+                0,
+                dice.scale(0.005, 0.04),
+            )
+        pixels = _capture(dice, image, cap_pixels, defocus, grain, contrast)
         return Drawn(pixels, outline, outline.text)
 
     return draw

@@ -12,8 +12,9 @@ from inkmote.synth.fonts import CAP_HEIGHT as CAP
 from inkmote.synth.fonts import Face
 from inkmote.synth.instruments import add_legends, behind_glass, hide_a_digit
 
-# A wheel reads as the lower digit until it is this far on. From there it looks settled.
-LAST_LOWER, FIRST_SETTLED = 0.8, -0.14
+# A wheel reads as the lower digit until it looks settled. Between the two either is right, and none
+# is drawn, so that the reader does not learn to doubt there.
+LAST_LOWER, FIRST_SETTLED = 0.74, -0.11
 PHOTO_SHARE = 0.6
 DIGIT_OF_PHOTO = 0.58  # of its height
 

@@ -17,9 +17,9 @@ ROOM = 5  # pixels around a digit, for its slant
 
 class Segments:
     def __init__(self, dice: Dice) -> None:
-        self.width, self.slant = CAP * dice.scale(0.4, 0.72), dice.uniform(-0.02, 0.22)
+        self.width, self.slant = CAP * dice.scale(0.4, 0.72), dice.uniform(-0.02, 0.3)
         self.slant *= dice.chance(0.75)
-        self.stroke = min(CAP * dice.scale(0.055, 0.19), self.width * 0.3)
+        self.stroke = min(CAP * dice.scale(0.05, 0.19), self.width * 0.3)
         self._bar = self.stroke * dice.scale(0.7, 1.2)
         self._gap, self._blunt = dice.scale(0.2, 1.3), self.stroke * dice.uniform(0, 0.4)
         # From -1 for pointed ends to 1 for mitred ones.
