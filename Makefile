@@ -50,6 +50,8 @@ fonts:
 	mkdir -p $(FONTS)
 	cp fonts/node_modules/@fontsource/*/files/*-latin-[479]00-normal.woff $(FONTS)
 	cp fonts/node_modules/@fontsource/*/files/*-latin-[47]00-italic.woff $(FONTS)
+	cp fonts/node_modules/@fontsource/*/files/*-tifinagh-[479]00-normal.woff $(FONTS)
+	rm $(FONTS)/tirra-latin-*  # or they would hide its Tifinagh, which has the same name
 	npm install --prefix fonts/arabic --no-package-lock --ignore-scripts --no-audit --no-fund
 	cp fonts/arabic/node_modules/@fontsource/*/files/*-arabic-[47]00-normal.woff $(FONTS)
 

@@ -18,14 +18,19 @@ def _as_bytes(content: bytes | str) -> bytes:
     return content.encode(errors="backslashreplace") if isinstance(content, str) else content
 
 
-def write_together(files: Mapping[Path, bytes | str]) -> None:
+def write_together(files: Mapping[Path, bytes | str], *, durably: bool = False) -> None:
     """Replace each file in one step, so that a kill leaves its old content or its new. None is
-    replaced before all are on the disk. Where the user chose the place, see `write_output`."""
-    partials = {path: path.with_name(f".{path.name}.{os.getpid()}.partial") for path in files}
+    replaced before all are written. `durably` also waits for the disk, in case the power fails.
+    Where the user chose the place, see `write_output`."""
+    partials = {path: path.with_name(f".{os.urandom(8).hex()}.partial") for path in files}
     try:
         for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            partials[path].write_bytes(_as_bytes(content))
+            with partials[path].open("xb") as file:
+                file.write(_as_bytes(content))
+                if durably:
+                    file.flush()
+                    os.fsync(file.fileno())
         for path, partial in partials.items():
             partial.replace(path)
     finally:

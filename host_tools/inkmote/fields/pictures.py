@@ -25,7 +25,7 @@ def time_taken(path: Path) -> float:
     return path.stat().st_mtime
 
 
-def _in_counting_order(path: Path) -> list[str]:
+def in_counting_order(path: Path) -> list[str]:
     return [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", path.name)]
 
 
@@ -48,7 +48,7 @@ def pictures_in(folder: Path, wait: bool) -> Iterator[Path]:
         time.sleep(POLL_SECONDS * wait)
         now = _versions(folder)
         ready = [path for path in now if now[path] == before.get(path) != done.get(path)]
-        yield from sorted(ready, key=_in_counting_order)
+        yield from sorted(ready, key=in_counting_order)
         if not wait:
             return
         done = {

@@ -2,13 +2,12 @@
 
 import hashlib
 import os
-import secrets
 from pathlib import Path
 
 from filelock import FileLock
 
 from inkmote.errors import InkmoteError
-from inkmote.files import cache_folder
+from inkmote.files import cache_folder, write_together
 
 
 class ConflictError(InkmoteError):
@@ -39,20 +38,10 @@ def editing(folder: Path) -> FileLock:
 
 
 def save(path: Path, content: bytes | str) -> None:
-    """Unlike `write_atomically`, this waits for the disk, so it also holds if the power fails."""
-    partial = path.with_name(f".{secrets.token_hex(8)}.partial")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with partial.open("xb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(path)
+        write_together({path: content}, durably=True)
     except OSError as error:
         raise InkmoteError(
             f"{path.name} was not saved ({str(error.strerror).lower()}); "
             "check the free space and the folder's permissions, then try again"
         ) from error
-    finally:
-        if os.path.lexists(partial):
-            partial.unlink()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from PIL import Image, ImageOps
 
 from inkmote.errors import InkmoteError
-from inkmote.fields.pictures import _in_counting_order
+from inkmote.fields.pictures import in_counting_order
 from inkmote.lines.cutting import open_labelled
 from inkmote.lines.images import DECODER_FAULTS, count_pages, open_grey
 from inkmote.lines.labels import IMAGE_SUFFIXES
@@ -49,7 +49,7 @@ def scan(folder: Path, problems: list[str]) -> tuple[list[Picture], list[Path]]:
         elif path.name != CURVES or not path.with_name(RECIPE).exists():
             name = str(path)[start:].replace(os.sep, "/")
             pictures.append(Picture(folder, path, name, digest(name), digest(version_of(path))))
-    pictures.sort(key=lambda each: (each.name.rpartition("/")[0], _in_counting_order(each.path)))
+    pictures.sort(key=lambda each: (each.name.rpartition("/")[0], in_counting_order(each.path)))
     return pictures, list(filter(Path.is_file, others))
 
 

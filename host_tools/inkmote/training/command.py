@@ -159,7 +159,7 @@ def train(
     progress.real_lines = job.real_count
     stages = _plan(progress, settings, minutes, fine_tunes=bool(base))
     validation = job.validation(sum(stage.minutes for stage in stages))
-    count = min(CALIBRATION_LINES, 4 * sum(map(len, validation)))
+    count = min(CALIBRATION_LINES, 4 * max(sum(map(len, validation)), job.real_count))
 
     if not folder.recipe.exists() or load_any_recipe(folder.recipe) != settings:
         folder.write({folder.recipe: recipe_file.read_bytes()})
