@@ -17,6 +17,7 @@ SETS = {
     "field-cases": ("latin", ["quotes"]),
     "kab-rendered": ("kabyle", ["quotes"]),
     "tifinagh-rendered": ("kabyle", ["quotes"]),
+    "tifinagh-faces": ("kabyle", ["quotes"]),
     "kab-books": ("kabyle", ["quotes"]),
 }
 THRESHOLDS = (0.5, 0.9)

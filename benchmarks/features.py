@@ -11,9 +11,11 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import inkmote
+import month
 import numpy as np
 from inkmote.core._c import ffi, lib
 from inkmote.core.runner import Runner
+from inkmote.lines import Pixels
 from inkmote.model.folder import load_image
 from inkmote.synth.language import Language
 from pages import make_page
@@ -52,6 +54,38 @@ def c_read(pixel_format: str, columns: int) -> Job:
     return read
 
 
+def meter_features(
+    scratch: Path, times: int, command: Callable[..., Job]
+) -> Iterator[tuple[str, Job]]:
+    frames = [frame.pixels for frame in itertools.islice(month.frames(30, "speed"), 20 * times)]
+    fields, paths = scratch / "fields.toml", [scratch / f"{n}.png" for n in range(len(frames))]
+    fields.write_text(month.FIELDS, encoding="utf-8")
+    for path, frame in zip([scratch / "reference.png", *paths], [frames[0], *frames], strict=True):
+        Image.fromarray(frame).save(path)
+    plain, matching = inkmote.Reader("meter"), inkmote.Reader("meter", pattern=r"\d{8}")
+    readers: dict[str, Callable[[Pixels], object]] = {
+        "a region": functools.partial(plain.read, region=month.WINDOW),
+        "a region with a pattern": functools.partial(matching.read, region=month.WINDOW),
+        "a page with a pattern": matching.read_page,
+        "a `Watcher` with a reference": inkmote.Watcher(fields).read,
+    }
+    for name, read in readers.items():
+        yield f"Python, {name}, 20 frames", functools.partial(read_all, read, frames)
+    yield "`watch`, 20 frames", command("watch", fields, *paths)
+    yield "`read --draw`", command("read", paths[0], "--draw", scratch / "drawn.png")
+    yield "`export --fields`", command("export", "--fields", fields, out=True)
+    yield "`export --esphome`", command("export", "--fields", fields, "--esphome", scratch / "home")
+    with inkmote.Watcher(fields, emulate="stm32f405") as board:
+        yield "Serial, a `Watcher`, 2 frames", lambda: read_all(board.read, frames[: 2 * times])
+    camera = "--emulate", "stm32f405", "--count", times, "--interval", 0
+    yield "Serial, `capture`, 1 frame", command("capture", scratch / "captured", *camera)
+
+
+def read_all(read: Callable[[Pixels], object], frames: list[Pixels]) -> None:
+    for frame in frames:
+        read(frame)
+
+
 def features(scratch: Path, times: int) -> Iterator[tuple[str, Job]]:
     folders = (scratch / str(number) for number in itertools.count())
 
@@ -62,7 +96,7 @@ def features(scratch: Path, times: int) -> Iterator[tuple[str, Job]]:
 
         return run
 
-    for model in ("latin", "kabyle", "ajami"):
+    for model in ("latin", "ajami"):
         read = functools.partial(inkmote.Reader(model).read, line_of(700 * times, model))
         yield f"Python, `{model}`, 700 columns", read
     for pixel_format in FORMATS:
@@ -75,7 +109,10 @@ def features(scratch: Path, times: int) -> Iterator[tuple[str, Job]]:
     yield "Python, an A4 page at 300 dpi", functools.partial(inkmote.Reader().read_page, sheets)
     noise = np.random.default_rng(0).integers(0, 256, (480 * times, 640), np.uint8)
     yield "Python, 640×480 of noise", functools.partial(inkmote.Reader().read_page, noise)
-    for model in ("latin", "ajami", "finder"):
+    sheets.save(scratch / "sheets.png", compress_level=1)
+    yield "`read --page`, that A4 page as PNG", command("read", "--page", scratch / "sheets.png")
+    yield from meter_features(scratch, times, command)
+    for model in ("latin", "meter", "finder"):
         yield (
             f"`synth {model}`, 200 pictures",
             command("synth", model, "--count", 200 * times, out=True),

@@ -23,13 +23,14 @@ from PIL import Image, ImageDraw, ImageFont
 SIZE, FINE = (320, 240), 2  # it is drawn at twice the camera's size
 WHEELS, DECIMALS, START = 8, 3, 497_654.3  # the last is in litres
 LEFT, TOP, PITCH, WIDTH, HEIGHT, STEP = 64, 92, 24, 20, 34, 27  # of the wheels
+WINDOW = [LEFT - 4, TOP - 2, WHEELS * PITCH + 4, HEIGHT + 4]
 MINUTES_A_FRAME = 15
 FIELDS = f"""\
 model = "meter"
 reference = "reference.png"
 
 [fields.water]
-region = [{LEFT - 4}, {TOP - 2}, {WHEELS * PITCH + 4}, {HEIGHT + 4}]
+region = {WINDOW}
 pattern = '\\d{{{WHEELS}}}'
 decimals = {DECIMALS}
 unit = "m³"

@@ -42,7 +42,9 @@ def test_a_wheel_and_a_git_url_each_read_export_bench_and_open_the_studio(tmp_pa
     draw(SENTENCE, margin=150).rotate(8, fillcolor=255, resample=3).save(tmp_path / "photo.jpg")
     write_lines(tmp_path / "lines", ["first line", "second line"])
 
-    for number, package in enumerate([next(tmp_path.glob("*.whl")).as_uri(), f"git+{source.as_uri()}"]):
+    for number, package in enumerate(
+        [next(tmp_path.glob("*.whl")).as_uri(), f"git+{source.as_uri()}"]
+    ):
         run(scripts / "pip", "uninstall", "--yes", "inkmote")
         run(scripts / "pip", "install", "--no-compile", f"inkmote[studio] @ {package}")
         inkmote = scripts / "inkmote"

@@ -8,8 +8,6 @@ from helpers import draw
 from inkmote.synth.dice import Dice
 from PIL import Image, ImageDraw, ImageOps
 
-WINDOW = 60, 90, 196, 38
-
 
 @pytest.fixture(scope="module")
 def meter():
@@ -27,12 +25,12 @@ def lcd(text, ground=150, ink=60):
 
 @pytest.mark.parametrize("litres", [12_345_670.0, 497_653.3, 8_016_248.5, 70_391.6])
 def test_a_wheel_between_two_digits_reads_as_the_lower(meter, litres):
-    assert meter.read(photo(litres), WINDOW).text == f"{int(litres):08}"
+    assert meter.read(photo(litres), month.WINDOW).text == f"{int(litres):08}"
 
 
 @pytest.mark.parametrize("before", [199, 45_999, 7_309])
 def test_a_carry_reads_as_before_or_after_it_and_never_goes_back(meter, before):
-    read = [meter.read(photo(before + turn), WINDOW).text for turn in np.arange(0, 1.01, 0.1)]
+    read = [meter.read(photo(before + turn), month.WINDOW).text for turn in np.arange(0, 1.01, 0.1)]
     assert set(read) == {f"{before:08}", f"{before + 1:08}"}
     assert read == sorted(read)
 

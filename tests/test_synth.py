@@ -90,7 +90,7 @@ def test_kabyle_spellings(tmp_path):
 
 def test_every_tifinagh_letter_of_the_recipe_gets_endless_faces():
     letters = {char for char in load_recipe("kabyle").alphabet if "\u2d30" <= char <= "\u2d7f"}
-    assert letters == set(SKELETONS)
+    assert letters == set(SKELETONS) - {"-"}
     plain = installed_families()["Liberation Serif"][0]
     faces = [PennedFace(Dice(str(seed)), plain) for seed in range(30)]
     for char in letters:

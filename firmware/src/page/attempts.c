@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-enum { ONE = 256 };
 /* A reading is sure if it expects no more errors than a few, and a share of its signs. That share
  * grows with their number: a long line's first band is seldom wrong, and dear to read again. */
 enum { FEW_ERRORS = 32, SHORT_WORD = 4, MOST_ERRORS_A_SIGN = 56 };

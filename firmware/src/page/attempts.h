@@ -5,6 +5,7 @@
 #include "../network/layout.h"
 #include "../pixels/strip.h"
 
+enum { ONE = 256 };                  /* of evidence, merit and shares */
 enum { TIGHTER = 85, LOOSER = 120 }; /* percent: the finder's usual error in a height */
 
 /* The best reading of a line so far. Its characters lie just below it, where it is kept. */

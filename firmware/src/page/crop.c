@@ -6,7 +6,6 @@
 #include "page.h"
 #include "survey.h"
 
-enum { ONE = 256 };
 enum { UPRIGHT_FAVOUR = ONE * 3 / 4 };        /* people crop text the right way up */
 enum { PHOTO_PIXELS = 120, PHOTO_SHAPE = 3 }; /* a higher, squarer image may hide small lines */
 enum { SMALL_PRINT = 45 }; /* percent of the main line; as on a plate, it counts only if sure */

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "../decode/text.h"
+#include "sort.h"
 #include "survey.h"
 
 enum { DEEPEST = 8 };     /* columns side by side, or within columns */
@@ -10,14 +11,12 @@ enum { LEAST_LINES = 3 }; /* of a column; over fewer, gaps line up by chance */
 enum { PROSE_WORDS = 3, PROSE_HEIGHTS = 8, LETTERS_A_DIGIT = 4 };
 enum { BLOCK_BREAK = 5 }; /* heights without text in either column, which end them */
 
+static bool has_less_key(const void *a, const void *b) {
+  return ((const inkmote_place *)a)->key < ((const inkmote_place *)b)->key;
+}
+
 static void sort(inkmote_place *places, int32_t count) {
-  for (int32_t gap = count / 2; gap; gap = gap == 2 ? 1 : gap * 5 / 11)
-    for (int32_t index = gap, at; index < count; index++) {
-      inkmote_place held = places[index];
-      for (at = index; at >= gap && places[at - gap].key > held.key; at -= gap)
-        places[at] = places[at - gap];
-      places[at] = held;
-    }
+  inkmote_sort(places, count, sizeof *places, has_less_key);
 }
 
 static void sort_downwards(inkmote_place *places, int32_t count) {

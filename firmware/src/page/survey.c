@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
+#include "sort.h"
+
 enum { UNREAD, TEXT, SETTLED, DROPPED };
-enum { ONE = 256 };
 /* Chosen on validation scenes and photos, where the words' F1 is nearly flat around them. */
 enum { SCORE_WEIGHT = 3, SIGN_WEIGHT = 24, DOUBT_WEIGHT = 3, LEAST_FOR_TEXT = 95 };
 enum { FULL_SCORE = 72, FULL_WORD = 6 }; /* beyond which more is no more convincing */
@@ -138,14 +139,8 @@ static bool is_accounted_for(const inkmote_survey *survey, const inkmote_candida
   return covered >= COVERED;
 }
 
-static void sort_by_notes(inkmote_candidates *list) {
-  for (int32_t gap = list->count / 2; gap; gap = gap == 2 ? 1 : gap * 5 / 11)
-    for (int32_t index = gap, at; index < list->count; index++) {
-      inkmote_candidate held = list->items[index];
-      for (at = index; at >= gap && list->items[at - gap].notes < held.notes; at -= gap)
-        list->items[at] = list->items[at - gap];
-      list->items[at] = held;
-    }
+static bool has_more_notes(const void *a, const void *b) {
+  return ((const inkmote_candidate *)a)->notes > ((const inkmote_candidate *)b)->notes;
 }
 
 /* The strongest first: they show which way is up, and make weaker ones on them needless. */
@@ -156,7 +151,7 @@ static inkmote_status read_pieces(inkmote_survey *survey) {
       (int64_t)survey->view->width * survey->view->height / PIXELS_A_COLUMN + 16384;
   for (inkmote_candidate *piece = pieces->items; piece < end; piece++)
     piece->notes = inkmote_strength_of(piece);
-  sort_by_notes(pieces);
+  inkmote_sort(pieces->items, pieces->count, sizeof *pieces->items, has_more_notes);
   if (survey->reader->delegate_looks_ahead) announce_pieces(survey, columns_left);
   for (inkmote_candidate *piece = pieces->items; piece < end; piece++) {
     piece->state = DROPPED;

@@ -127,8 +127,8 @@ def foreign(writer: Writer, length: int) -> str:
 def count(writer: Writer, length: int) -> str:
     """On wheels: often just before or after a carry, where they are hardest to read."""
     dice = writer.dice
-    lead = "0" * dice.choice((0, 0, 1, 2, 3))
-    tail = dice.choice("9990") * dice.choice((0, 0, 0, 0, 1, 1, 2, 3, 4))
+    lead = "0" * dice.choice((0, 0, 0, 0, 0, 1, 2, 3))
+    tail = dice.choice("990") * dice.choice((0, 0, 0, 0, 0, 0, 0, 1, 1, 2, 3, 4))
     return (lead + fill(dice, "#" * max(length - len(lead + tail), 1)) + tail)[-length:]
 
 

@@ -330,9 +330,9 @@ def close_up_of(instrument: Instrument, widest: float = 1) -> Draw:
             image, contrast = image * gain + (1 - gain) * dice.uniform(0, 0.8), contrast * gain
         defocus = min(cap_pixels, CAP_HEIGHT) * dice.scale(0.01, 0.06)
         grain = dice.scale(0.01, 0.12)
-        if dice.chance(0.3):  # a phone's: blurred, but cleared of noise
+        if dice.chance(0.25):  # a phone's: blurred, but cleared of noise
             image, defocus, grain = (
-                faults.blur(image, dice.uniform(0.6, 1.7)),
+                faults.blur(image, dice.uniform(0.5, 1.5)),
                 0,
                 dice.scale(0.005, 0.04),
             )

@@ -15,7 +15,8 @@ from inkmote.synth.instruments import add_legends, behind_glass, hide_a_digit
 # A wheel reads as the lower digit until it looks settled. Between the two either is right, and none
 # is drawn, so that the reader does not learn to doubt there.
 LAST_LOWER, FIRST_SETTLED = 0.74, -0.11
-PHOTO_SHARE = 0.6
+TIPPING = 0.815  # but a carry is drawn right up to here, for all of its wheels to tip together
+PHOTO_SHARE = 0.62
 DIGIT_OF_PHOTO = 0.58  # of its height
 
 
@@ -27,6 +28,11 @@ def positions_for(dice: Dice, text: str, turn: float) -> list[float]:
     turns = [float(np.clip(dice.gauss(0, play), FIRST_SETTLED, 0.2)) for _ in text[moving:]]
     turns += [turn + dice.gauss(0, play / 2) for _ in range(moving - 1)] + [turn]
     return [int(digit) + each for digit, each in zip(text, turns, strict=True)]
+
+
+def _bloom(wheel: Field, amount: float) -> Field:
+    """Light spreads into dark, or dark into light for a negative amount."""
+    return faults.reweigh(wheel, amount) if amount > 0 else -faults.reweigh(-wheel, -amount)
 
 
 def _drawn_wheel(
@@ -53,17 +59,19 @@ def drawn_wheels(dice: Dice, face: Face, positions: list[float]) -> list[Field]:
     ]
     for wheel in wheels if dice.chance(0.15) else wheels[-1:] * dice.chance(0.4):
         wheel[round(positions[-1] * step) % 4 :: 4, -3:] = red.ink  # a scale, or a gear's teeth
-    narrow = dice.scale(0.65, 1.05)
-    return [faults.stretch(wheel * curve, narrow) for wheel in wheels]
+    narrow, weight = dice.scale(0.6, 1.05), dice.uniform(-1, 1)
+    return [faults.stretch(_bloom(wheel, weight) * curve, narrow) for wheel in wheels]
 
 
 def _photographed_wheels(dice: Dice, photos: list[Field]) -> list[Field]:
     height = round(CAP / DIGIT_OF_PHOTO)
-    width = round(height * photos[0].shape[1] / len(photos[0]) * dice.scale(0.85, 1.2))
+    width = round(height * photos[0].shape[1] / len(photos[0]) * dice.scale(0.75, 1.2))
     negative, red_from = dice.chance(0.25), len(photos) - dice.choice((0, 0, 0, 1, 2, 3))
     side, end, wheels = dice.choice((0, 0, 1, 2)), dice.choice((0, 0, 2, 4)), []
+    weight, gamma = dice.uniform(-1, 1) * dice.chance(0.5), dice.scale(0.6, 1.6)
     for index, photo in enumerate(photos):
         wheel = cv2.resize(photo, (width, height), interpolation=cv2.INTER_AREA) / np.float32(255)
+        wheel = _bloom(wheel, weight) ** gamma
         wheel = 1 - wheel if negative != (index >= red_from) else wheel
         wheels.append(wheel[end : height - end, side : width - side])
     return wheels
@@ -99,13 +107,17 @@ def settled(dice: Dice, face: Face, text: str) -> Artwork:
 
 
 def odometer(dice: Dice, face: Face, text: str, backgrounds: Backgrounds) -> Artwork:
-    turn = dice.uniform(FIRST_SETTLED, LAST_LOWER if dice.chance(0.6) else 0.15)
+    turn = dice.uniform(FIRST_SETTLED, LAST_LOWER if dice.chance(0.5) else 0.15)
+    if tips := text[-1] in "90" and dice.chance(0.2):
+        near = dice.uniform(0.01, 0.12)
+        turn = TIPPING - near if text[-1] == "9" else TIPPING + near - 1
     positions = positions_for(dice, text, turn)
-    photos = backgrounds.wheels.row(dice, positions) if dice.chance(PHOTO_SHARE) else None
+    from_photos = dice.chance(PHOTO_SHARE) and not tips  # their positions are too coarse
+    photos = backgrounds.wheels.row(dice, positions) if from_photos else None
     wheels = _photographed_wheels(dice, photos) if photos else drawn_wheels(dice, face, positions)
     art, middles = counter(dice, wheels, text)
     art.contrast = 2 * float(np.min(np.std(wheels, axis=(1, 2))))
-    if dice.chance(0.25 if photos else 0.7):
+    if dice.chance(0.15 if photos else 0.6):
         behind_glass(dice, art, art.lines[0].capitals, art.contrast, backgrounds)
     art.lines[0] = art.lines[0]._replace(text=hide_a_digit(dice, art, text, middles))
     return art

@@ -32,6 +32,14 @@ def _rounded(points: Field, share: float) -> Field:
     return np.vstack([points[:1], inner.reshape(-1, 2), points[-1:]])
 
 
+def _in_steps(points: Field) -> Field:
+    """With points between its corners, so that a straight stroke can bend."""
+    if len(points) > OVAL_POINTS:
+        return points
+    steps = np.linspace(points[:-1], points[1:], 4, endpoint=False, axis=1)
+    return np.vstack([steps.reshape(-1, 2), points[-1:]])
+
+
 class PennedFace(Face):
     """Signs without a skeleton are those of `face`."""
 
@@ -39,18 +47,19 @@ class PennedFace(Face):
         super().__init__(face.path, face.family, face.style)
         self._dice, self._face = dice, face
         self._screen = dice.uniform(1.8, 3) * dice.chance(0.1)  # its pixels' size
-        self._wide = dice.scale(0.75, 1.3)
+        self._wide = dice.scale(0.65, 1.45)
         self._weight = self._screen or dice.scale(1.5, 4.8 * self._wide)
         self._nib = _nib(dice, self._weight)
         self._tall = CAP_HEIGHT * dice.uniform(0.85, 1.08) - self._weight / 2
         self._slant = dice.uniform(0.05, 0.3) * dice.chance(0.2)
-        self._serif = dice.uniform(1.2, 3.6) * dice.chance(0.4)
+        self._serif = dice.uniform(1, 4.2) * dice.chance(0.4)
         self._ball = self._weight * dice.uniform(0.3, 0.6) * dice.chance(0.1)
         self._squareness = dice.uniform(0.35, 0.9) if dice.chance(0.25) else 1
         self._rounding = dice.uniform(0.05, 0.25) * dice.chance(0.25)
         self._ring = dice.uniform(0.09, 0.17) if dice.chance(0.9) else 0.03  # of the height
-        self._ring_flat, self._lone_ring = dice.scale(0.9, 1.5), dice.scale(1, 1.7)
-        self._wobble, self._bearing = dice.scale(0.03, 0.35), dice.scale(1.5, 6)
+        self._ring_flat, self._lone_ring = dice.scale(0.9, 1.5), dice.scale(1, 2.3)
+        self._wobble, self._bearing = dice.scale(0.03, 0.5), dice.scale(1.2, 7)
+        self._lopsided = dice.uniform(0, 0.45) * dice.chance(0.6)
         self._evenness = dice.choice((0, 0, 0, 0.4, 0.8))  # towards one width for all
         self._cell = dice.chance(0.12)  # as on a typewriter
 
@@ -100,24 +109,28 @@ class PennedFace(Face):
     def _draw(self, char: str) -> Glyph:
         dice, (width, forms) = self._dice, SKELETONS[char]
         width += (0.65 - width) * self._evenness * (width > 0.4)
-        size = np.array((width * self._wide * dice.scale(0.88, 1.12), 1)) * self._tall
+        size = np.array((width * self._wide * dice.scale(0.82, 1.2), 1)) * self._tall
         strokes = dice.choice(forms).split("; ")
         paths = [self._path(stroke, size, len(strokes) == 1) for stroke in strokes]
         # One smooth bend for the whole letter, so that its strokes still meet.
         waves, phases = dice.arrays.normal(0, 0.15, (2, 2)), dice.arrays.uniform(0, 7, 2)
 
+        shift = dice.arrays.uniform(-1, 1, 2) * self._lopsided * size / np.pi  # of its middle
+
         def placed(points: Field) -> Field:
+            points = points + np.sin(points / np.maximum(size, 1) * np.pi) * shift
             points = points + np.sin(points @ waves + phases) * self._wobble * GRID / 2
             points[:, 0] += self._slant * (self._tall - points[:, 1])
             return ((points + ROOM) * FINE).round().astype(np.int32)
 
-        shape = round(size[1]) + 2 * ROOM, round(size[0] + self._slant * size[1]) + 2 * ROOM
+        right = max(path[:, 0].max() for path, _ in paths) + self._slant * size[1]
+        shape = round(size[1]) + 2 * ROOM, round(right) + 2 * ROOM
         fine = np.zeros(np.multiply(shape, FINE), np.uint8)
         open_paths = [path for path, has_ends in paths if has_ends]
         for path in open_paths * bool(self._ball):
             for end in placed(path[[0, -1]]).tolist():
                 cv2.circle(fine, end, round(self._ball * FINE), (255,), -1)
-        cv2.polylines(fine, [placed(path) for path, _ in paths], False, (255,))
+        cv2.polylines(fine, [placed(_in_steps(path)) for path, _ in paths], False, (255,))
         fine = np.asarray(cv2.dilate(fine, self._nib), np.uint8)
         serifs = [
             placed(serif) for path in open_paths * bool(self._serif) for serif in self._serifs(path)
@@ -134,6 +147,7 @@ class PennedFace(Face):
         x, y, width, height = cv2.boundingRect(ink)
         upright = width - self._slant * height * 0.6
         advance = max(upright, self._cell * 0.8 * self._tall * self._wide) + self._bearing
+        advance += self._dice.uniform(0, 10) * (height < width / 2)  # a hyphen may stand apart
         top = round(y - ROOM - self._tall - self._weight / 4)
         left = round((advance - upright) / 2 + self._slant * max(-top - height, 0))
         return Glyph(ink[y : y + height, x : x + width], left, top, advance, composed=True)

@@ -36,7 +36,7 @@ class WheelPhotos:
         rolling = {name: meter for name, meter in meters.items() if any(at % 10 for at in meter)}
         own = [n for n in rolling if (zlib.crc32(n.encode()) % 8 > 0) == (split == "train")]
         self._meters = [rolling[name] for name in own or rolling]
-        self._odds = [sum(map(len, meter.values())) ** 0.5 for meter in self._meters]
+        self._odds = [sum(map(len, meter.values())) ** 0.6 for meter in self._meters]
 
     def row(self, dice: Dice, positions: list[float]) -> list[Pixels] | None:
         """From one meter, if there is one with all of these positions."""

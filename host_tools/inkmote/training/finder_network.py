@@ -55,9 +55,9 @@ def cell_error(results: Iterable[tuple[list[Example], Floats]]) -> float:
     both = either = 0.0
     for batch, outputs in results:
         targets = finder_arrays(batch)[1].reshape(-1, OUTPUTS + 2)
-        said = (outputs.reshape(-1, OUTPUTS)[:, fields.IS_TEXT] > 0) * targets[
-            :, fields.TEXT_WEIGHT
-        ]
+        logits = outputs.reshape(-1, OUTPUTS)[:, fields.IS_TEXT]
+        # Even odds, once the loss's leaning towards text is taken off.
+        said = (logits > np.log(MISS_WEIGHT)) * targets[:, fields.TEXT_WEIGHT]
         both += float(said @ targets[:, fields.IS_TEXT])
         either += float(said.sum() + targets[:, fields.IS_TEXT].sum())
     return 100 - 200 * both / max(either, 1)
