@@ -50,9 +50,11 @@ def test_a_dark_display_is_found_in_a_photo_and_its_legend_is_no_number(meter):
     assert meter.read(draw("LITRES")).confidence < 0.1
 
 
-def test_the_wheels_are_found_among_the_dials_other_print():
-    page = inkmote.Reader("meter", pattern=r"\d{8}").read_page(photo(497_654.2))
-    assert page.text == "00497654"
+@pytest.mark.parametrize("litres", [497_654.2, 498_687.0, 499_254.4])
+def test_the_wheels_are_found_without_their_unit_and_not_the_serial_number(meter, litres, tmp_path):
+    assert meter.read_page(photo(litres)).lines[-1].reading.text == f"{int(litres):08}"
+    (tmp_path / "fields.toml").write_text("model = 'meter'\n[fields.x]\npattern = '\\d{8}'")
+    assert inkmote.Watcher(tmp_path / "fields.toml").read(photo(litres))["x"].value == int(litres)
 
 
 def test_days_of_glare_night_a_knock_and_a_restart_give_no_wrong_value(tmp_path):

@@ -39,12 +39,25 @@ def _legend(dice: Dice, words: tuple[str, ...], most: float = 0.42) -> Pixels:
     return np.asarray(faults.resize(ink, dice.uniform(0.17, most) * CAP / len(ink)), np.uint8)
 
 
-def add_legends(dice: Dice, art: Artwork, row: Rectangle, tone: float) -> None:
+def printed_unit(dice: Dice, face: Face) -> Pixels | None:
+    """As on a dial, where it may be nearly as large as the digits."""
+    word = dice.choice(("m³", "m³", "m³", "kWh", "kWh", "ft³", "gal", "km", "h", "L"))
+    if not face.covers(word):
+        return None
+    return np.asarray(faults.resize(face.shape(word).ink, dice.uniform(0.35, 0.9)), np.uint8)
+
+
+def add_legends(
+    dice: Dice, art: Artwork, row: Rectangle, tone: float, unit: Pixels | None = None
+) -> None:
     """A unit after the row, and signs on its other sides."""
-    if dice.chance(0.55):
+    if unit is None and dice.chance(0.55):
         unit = _legend(dice, UNITS, 0.55)
-        y = dice.choice((row.top, row.bottom - len(unit), dice.uniform(row.top, row.bottom)))
-        art.paint(unit, row.right + dice.uniform(2, 9), y, tone)
+    if unit is not None:
+        y = row.top + (row.bottom - row.top - len(unit)) * dice.choice(
+            (0, 0.5, 0.5, 1, dice.random())
+        )
+        art.paint(unit, row.right + dice.uniform(2, 12), y, tone)
     for above in (True, False) * 2:
         if dice.chance(0.22):
             legend, gap = _legend(dice, LEGENDS + UNITS), dice.uniform(2, 5)

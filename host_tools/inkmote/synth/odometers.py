@@ -3,6 +3,7 @@
 import cv2
 import numpy as np
 
+from inkmote.lines import Pixels
 from inkmote.synth import faults, things
 from inkmote.synth.artwork import Artwork, Rectangle, Tones, pick_tones
 from inkmote.synth.backgrounds import Backgrounds
@@ -10,7 +11,7 @@ from inkmote.synth.dice import Dice
 from inkmote.synth.faults import Field
 from inkmote.synth.fonts import CAP_HEIGHT as CAP
 from inkmote.synth.fonts import Face
-from inkmote.synth.instruments import add_legends, behind_glass, hide_a_digit
+from inkmote.synth.instruments import add_legends, behind_glass, hide_a_digit, printed_unit
 
 # A wheel reads as the lower digit until it looks settled. Between the two either is right, and none
 # is drawn, so that the reader does not learn to doubt there.
@@ -77,12 +78,15 @@ def _photographed_wheels(dice: Dice, photos: list[Field]) -> list[Field]:
     return wheels
 
 
-def counter(dice: Dice, wheels: list[Field], text: str) -> tuple[Artwork, list[float]]:
+def counter(
+    dice: Dice, wheels: list[Field], text: str, unit: Pixels | None = None
+) -> tuple[Artwork, list[float]]:
     """Wheels in their casing, and each one's middle."""
     height, width = wheels[0].shape
     gap = dice.scale(1, 0.8 * width) * dice.chance(0.85)
     row = Rectangle(0, -(height + CAP) / 2, len(wheels) * (width + gap) - gap, (height - CAP) / 2)
-    art = Artwork(things.around(dice, row, 0.3, 1), things.around(dice, row, 0.01, 0.3))
+    shown = row if unit is None else row._replace(right=row.right + unit.shape[1] + 10)
+    art = Artwork(things.around(dice, shown, 0.3, 1), things.around(dice, shown, 0.01, 0.3))
     middle, ground = float(np.mean(wheels)), float(np.median(wheels))
     casing = dice.choice((dice.random(), dice.random(), ground))
     art.fill(art.extent, casing)
@@ -92,7 +96,7 @@ def counter(dice: Dice, wheels: list[Field], text: str) -> tuple[Artwork, list[f
     for index, wheel in enumerate(wheels):
         art.lay(wheel * (1 + dice.gauss(0, uneven)), index * (width + gap), row.top)
     print_tone = dice.uniform(0, 0.2) + 0.8 * (casing < 0.5)
-    add_legends(dice, art, row, print_tone)
+    add_legends(dice, art, row, print_tone, unit)
     if dice.chance(0.3):  # a comma before the red wheels, which is no part of the text
         x = dice.randint(max(len(text) - 3, 1), len(text)) * (width + gap) - gap / 2
         art.disc(x, row.bottom + dice.uniform(-4, 3), 2, print_tone)
@@ -115,7 +119,9 @@ def odometer(dice: Dice, face: Face, text: str, backgrounds: Backgrounds) -> Art
     from_photos = dice.chance(PHOTO_SHARE) and not tips  # their positions are too coarse
     photos = backgrounds.wheels.row(dice, positions) if from_photos else None
     wheels = _photographed_wheels(dice, photos) if photos else drawn_wheels(dice, face, positions)
-    art, middles = counter(dice, wheels, text)
+    art, middles = counter(
+        dice, wheels, text, printed_unit(dice, face) if dice.chance(0.3) else None
+    )
     art.contrast = 2 * float(np.min(np.std(wheels, axis=(1, 2))))
     if dice.chance(0.15 if photos else 0.6):
         behind_glass(dice, art, art.lines[0].capitals, art.contrast, backgrounds)

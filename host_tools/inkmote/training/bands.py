@@ -15,8 +15,9 @@ WHOLE_SHARE = 0.06
 WRONG_INK_SHARE = 0.03  # beyond those that the first guess gets wrong
 
 
-def _as_found(dice: Dice, outline: Outline) -> Strip:
-    """The true capitals, with the finder's usual errors. Its strips know nothing of slant."""
+def _as_found(dice: Dice, outline: Outline, takes_in_units: bool) -> Strip:
+    """The true capitals, with the finder's usual errors. Its strips know nothing of slant, and on a
+    display they may take in the unit."""
     top, bottom = outline.points[:3], outline.points[3:]
     centres, error = (top + bottom) / 2, dice.scale(0.4, 2) * (0.3 if outline.is_found else 1)
     chord, sag = centres[2] - centres[0], 2 * centres[1] - centres[0] - centres[2]
@@ -28,6 +29,7 @@ def _as_found(dice: Dice, outline: Outline) -> Strip:
     drift = dice.gauss(0, 0.05) + dice.arrays.normal(0, 0.04, (3, 1))
     beyond = np.array([[-dice.gauss(0.05, 0.11)], [0], [dice.gauss(0.05, 0.11)]]) * error
     beyond += np.array([[-1], [0], [1]]) * dice.arrays.random((3, 1)) * dice.chance(0.08)
+    beyond[2] += dice.uniform(0, 2) * (takes_in_units and dice.chance(0.4))
     centres = centres + (down * drift * error + along * beyond) * heights
     return np.vstack([centres - down * heights / 2, centres + down * heights / 2]).tolist()
 
@@ -82,7 +84,9 @@ def choose_band(
     if settings.band_percent and (
         missed or dice.chance(FOUND_SHARE) or (outline.is_found and dice.chance(0.4))
     ):
-        return settings.band_around(_as_found(dice, outline)), settings.ink or ink
+        return settings.band_around(
+            _as_found(dice, outline, settings.whole_image)
+        ), settings.ink or ink
     return band, settings.ink or dice.choice((EITHER, EITHER, ink))
 
 
