@@ -13,8 +13,8 @@ from inkmote.cli.arguments import make_parser
 from inkmote.errors import InkmoteError
 
 OPTIONAL_PACKAGES = (
-    "ai_edge_litert", "cv2", "faker", "filelock", "flask", "flatbuffers", "fontTools", "jax", "keras",
-    "matplotlib", "msgspec", "numpy", "psutil", "tensorflow", "tflite_micro", "tomlkit",
+    "ai_edge_litert", "cv2", "faker", "filelock", "flask", "flatbuffers", "fontTools", "jax",
+    "keras", "matplotlib", "msgspec", "numpy", "psutil", "tensorflow", "tflite_micro", "tomlkit",
     "waitress", "werkzeug", "wordfreq",
 )  # fmt: skip
 COMMAND_EXTRAS = {
