@@ -78,6 +78,15 @@ static inkmote_value_status hold_to_history(const inkmote_field *field,
   return INKMOTE_VALUE_OK;
 }
 
+/* A misreading seldom hits the very value that was last accepted, so that one needs only half of
+ * the confidence. It bears nothing out, though. */
+static bool repeats_last(const inkmote_field *field, const inkmote_field_state *state,
+                         const inkmote_value *value, const inkmote_number *number) {
+  return has_history(field) && state->history && !state->refusals && value->is_number &&
+         number->fits && number->millionths == state->accepted.millionths &&
+         value->confidence >= field->least_confidence / 2;
+}
+
 static inkmote_value_status apply_rules(const inkmote_field *field, uint32_t now,
                                         inkmote_field_state *state, inkmote_value *value) {
   inkmote_number number;
@@ -85,7 +94,8 @@ static inkmote_value_status apply_rules(const inkmote_field *field, uint32_t now
   value->is_number = inkmote_parse_number(value->text, field->decimals, value->value, &number);
   value->millionths = number.millionths;
   if (!value->is_number) strcpy(value->value, value->text);
-  if (value->confidence < field->least_confidence) return INKMOTE_UNSURE;
+  if (value->confidence < field->least_confidence)
+    return repeats_last(field, state, value, &number) ? INKMOTE_VALUE_OK : INKMOTE_UNSURE;
   if (!value->is_number && (is_compared || field->decimals >= 0)) return INKMOTE_NOT_A_NUMBER;
   if ((is_compared && !number.fits) ||
       (field->has_range && (number.millionths < field->least || number.millionths > field->most)))

@@ -37,6 +37,11 @@ void inkmote_announce(inkmote_attempts *line, const inkmote_strip *band, inkmote
 void inkmote_consider(inkmote_attempts *line, const inkmote_strip *band, inkmote_ink ink,
                       const inkmote_result *result, int32_t handicap);
 
+/* A model for displays takes its crop whole, and has also learnt the finder's strips. */
+static inline bool reads_displays(const inkmote_reader *reader) {
+  return reader->settings.whole_image && reader->tuning.band_percent;
+}
+
 /* Whether there is no point in a further attempt. */
 bool inkmote_is_settled(const inkmote_attempts *line);
 

@@ -128,10 +128,15 @@ static void read_view(inkmote_attempts *line, const inkmote_location *location) 
   inkmote_attempt(line, whole_only ? &view->region : &location->band, INKMOTE_EITHER_INK, 0);
   if (line->status != INKMOTE_OK) return;
   const inkmote_strip first = line->best->band;
+  /* A display has no words to give a wrong digit away, so even a sure reading is checked. */
+  if (reads_displays(line->reader) && inkmote_is_settled(line)) {
+    inkmote_strip tighter = inkmote_grow_strip(&first, scaled(WHOLE, TIGHTER, 100), 0);
+    inkmote_attempt(line, &tighter, (inkmote_ink)line->best->ink, 0);
+  }
   bool is_photo = view->height > PHOTO_PIXELS && view->width < PHOTO_SHAPE * view->height;
   /* A display taken whole has its legends and its bezel, which are no further lines. */
   bool alone = location->alone || whole_only;
-  bool may_find = !whole_only || line->reader->tuning.band_percent;
+  bool may_find = !whole_only || reads_displays(line->reader);
   if (may_find && (!inkmote_is_settled(line) || !alone || is_photo)) consult_finder(line, alone);
   /* Where neither saw a sign, more tries would only see faces in clouds. */
   if (line->status != INKMOTE_OK || !line->best->evidence.signs) return;

@@ -124,8 +124,7 @@ static void read_piece(inkmote_survey *survey, inkmote_candidate *piece, inkmote
 /* A display's end digit may be faint, or a lone 1 far from the rest. Without it the others read
  * surely, so a longer band always has its say. */
 static void look_past_ends(const inkmote_candidate *piece, inkmote_attempts *line) {
-  const inkmote_reader *reader = line->reader;
-  if (line->status != INKMOTE_OK || !reader->settings.whole_image || !reader->tuning.band_percent ||
+  if (line->status != INKMOTE_OK || !reads_displays(line->reader) ||
       line->best->evidence.signs == line->best->evidence.unknown)
     return;
   inkmote_strip band = inkmote_grow_strip(&line->best->band, WHOLE, piece->height * 5 / 4);
