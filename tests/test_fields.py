@@ -260,14 +260,14 @@ def test_the_exported_fields_give_the_hosts_values(water, tmp_path):
     ]
 
 
-def test_the_last_value_again_needs_half_the_confidence_and_a_new_one_all_of_it():
+def test_the_last_value_again_needs_less_confidence_than_a_new_one():
     rules = counter(least_confidence=50000)
-    assert rules.take("100", 30000) == "unsure"
+    assert rules.take("100", 40000) == "unsure"
     assert rules.take("100") == "100"
-    assert [rules.take(*each) for each in (("100", 30000), ("100", 20000), ("101", 30000))] == [
+    assert [rules.take(*each) for each in (("100", 40000), ("100", 30000), ("101", 40000))] == [
         "100",
         "unsure",
         "unsure",
     ]
     plain = Rules(least_confidence=50000)
-    assert [plain.take("100"), plain.take("100", 30000)] == ["100", "unsure"]
+    assert [plain.take("100"), plain.take("100", 40000)] == ["100", "unsure"]

@@ -78,13 +78,13 @@ static inkmote_value_status hold_to_history(const inkmote_field *field,
   return INKMOTE_VALUE_OK;
 }
 
-/* A misreading seldom hits the very value that was last accepted, so that one needs only half of
- * the confidence. It bears nothing out, though. */
+/* A misreading seldom hits the very value that was last accepted, so that one needs a quarter less
+ * confidence. No less, as a slow meter differs from it in one digit. It bears nothing out. */
 static bool repeats_last(const inkmote_field *field, const inkmote_field_state *state,
                          const inkmote_value *value, const inkmote_number *number) {
   return has_history(field) && state->history && !state->refusals && value->is_number &&
          number->fits && number->millionths == state->accepted.millionths &&
-         value->confidence >= field->least_confidence / 2;
+         value->confidence >= field->least_confidence * 3 / 4;
 }
 
 static inkmote_value_status apply_rules(const inkmote_field *field, uint32_t now,
