@@ -43,10 +43,10 @@ def test_a_wheel_and_a_git_url_each_read_export_bench_and_open_the_studio(tmp_pa
     write_lines(tmp_path / "lines", ["first line", "second line"])
 
     for number, package in enumerate(
-        [next(tmp_path.glob("*.whl")).as_uri(), f"git+{source.as_uri()}"]
+        [f"{next(tmp_path.glob('*.whl'))}[studio]", f"git+{source.as_uri()}"]
     ):
         run(scripts / "pip", "uninstall", "--yes", "inkmote")
-        run(scripts / "pip", "install", "--no-compile", f"inkmote[studio] @ {package}")
+        run(scripts / "pip", "install", "--no-compile", package)
         inkmote = scripts / "inkmote"
         assert run(inkmote, "read", "line.png").stdout == SENTENCE + "\n"
         assert run(inkmote, "read", "--page", "photo.jpg").stdout == SENTENCE + "\n"

@@ -35,6 +35,7 @@ int job_begin(job *self, const inkmote_reader *fresh, const port_board *board,
   inkmote_reader *reader = &self->reader;
   inkmote_status status = inkmote_use_memory(reader, board->memory + taken, self->reader_bytes);
   if (status == INKMOTE_OK) status = inkmote_expect_ink(reader, (inkmote_ink)request->ink);
+  port_other_ram(); /* or an earlier job's stack would count for this one */
   stopwatch_reset(&self->watch, request->logits_checksum);
   inkmote_observe(reader, &self->watch.observer);
   if (status == INKMOTE_OK && streams) {

@@ -29,9 +29,10 @@ typedef struct {
 
 uint8_t port_read(void); /* waits for a byte */
 void port_write(const uint8_t *bytes, size_t count);
-uint32_t port_ticks(void);     /* may wrap */
-void port_yield(void);         /* called every few milliseconds of work, off the clock */
-uint32_t port_other_ram(void); /* static data and the deepest stack so far, as far as known */
+uint32_t port_ticks(void); /* may wrap */
+void port_yield(void);     /* called every few milliseconds of work, off the clock */
+/* Static data and the deepest stack, as far as known: since the last call, if it can tell. */
+uint32_t port_other_ram(void);
 
 /* The port calls this once the board is up. It does not return. */
 void serve_forever(const port_board *board);

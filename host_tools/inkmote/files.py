@@ -22,14 +22,16 @@ def write_together(files: Mapping[Path, bytes | str], *, durably: bool = False) 
     """Replace each file in one step, so that a kill leaves its old content or its new. None is
     replaced before all are written. `durably` also waits for the disk, in case the power fails.
     Where the user chose the place, see `write_output`."""
-    partials = {path: path.with_name(f".{os.urandom(8).hex()}.partial") for path in files}
+    # Cut, as a name may already be as long as the disk allows.
+    partials = {
+        path: path.with_name(f".{path.name[:40]}.{os.urandom(8).hex()}.partial") for path in files
+    }
     try:
         for path, content in files.items():
             path.parent.mkdir(parents=True, exist_ok=True)
-            with partials[path].open("xb") as file:
-                file.write(_as_bytes(content))
-                if durably:
-                    file.flush()
+            partials[path].write_bytes(_as_bytes(content))
+            if durably:
+                with partials[path].open("r+b") as file:
                     os.fsync(file.fileno())
         for path, partial in partials.items():
             partial.replace(path)

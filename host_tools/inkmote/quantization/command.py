@@ -97,7 +97,9 @@ def convert(
         for runner in (FloatRunner(recipe, weights), Runner(image))
     )
     report = Quantization(reports, len(lines), exact.cer, rounded.cer, len(image.content))
-    _refuse_loss(report, max_loss, 100 * TOLERATED_EDITS / max(exact.characters, 1))
+    # Where float errs often, many signs are near a tie, and rounding tips them either way.
+    by_chance = max(TOLERATED_EDITS, 2 * (exact.cer / 100 * exact.characters) ** 0.5)
+    _refuse_loss(report, max_loss, 100 * by_chance / max(exact.characters, 1))
     if validation:
         return calibrate_confidence(image, validation), report
     # The weights are the same, so what was measured about them still holds.

@@ -24,8 +24,10 @@ port_board runtime_start(const char *name) {
 }
 
 uint32_t port_other_ram(void) {
-  const uint8_t *deepest = stack_bottom;
+  uint8_t *deepest = stack_bottom;
   while (*deepest == PAINT) deepest++;
+  uintptr_t in_use = (uintptr_t)__builtin_frame_address(0) - IN_USE_AT_START;
+  for (volatile uint8_t *at = deepest; (uintptr_t)at < in_use; at++) *at = PAINT;
   return between(deepest, bss_end);
 }
 
