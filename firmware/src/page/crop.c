@@ -99,11 +99,17 @@ static void consult_finder(inkmote_attempts *line, bool alone) {
     survey.pieces.count = 0;
   if (status == INKMOTE_OK) status = inkmote_read_survey(&survey);
   bool apart = true; /* the first attempt read other ink */
+  bool on_it = true; /* the first attempt ran along every piece */
+  int32_t signs = 0;
   if (status == INKMOTE_OK) {
     drop_scraps(&survey);
     for (const inkmote_candidate *piece = survey.pieces.items;
-         piece < survey.pieces.items + survey.pieces.count; piece++)
-      apart &= !inkmote_share_covered(piece, &first);
+         piece < survey.pieces.items + survey.pieces.count; piece++) {
+      int32_t covered = inkmote_share_covered(piece, &first);
+      apart &= !covered;
+      on_it &= covered >= ONE * 3 / 4;
+      signs += reading_of(&survey, piece)->evidence.signs;
+    }
     status = inkmote_assemble(&survey, &(inkmote_tuning){0}, &page);
   }
   reader->kept = kept;
@@ -112,7 +118,10 @@ static void consult_finder(inkmote_attempts *line, bool alone) {
                  line->best->confidence < INKMOTE_CERTAIN / 2;
   if ((saw_little && !alone) || (level > 1 && stumped && !page.line_count))
     line->status = INKMOTE_NO_MEMORY;
-  if (page.line_count > 1) line->status = INKMOTE_SEVERAL_LINES;
+  /* The pieces of one wavy line may overlap, and so pass for two. */
+  bool is_one =
+      on_it && is_legible(&line->best->evidence) && line->best->evidence.signs >= signs * 7 / 8;
+  if (page.line_count > 1 && !is_one) line->status = INKMOTE_SEVERAL_LINES;
   if (page.line_count != 1) return;
   const inkmote_line found = page.lines[0];
   if (apart && is_legible(&found.result.evidence) && inkmote_is_sure(&line->best->evidence) &&
