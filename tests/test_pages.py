@@ -135,6 +135,28 @@ def test_plain_read_drops_no_line_of_a_tight_crop(model, lines, pitch):
     assert lib.inkmote_read(runner.reader, frame.image, result) == lib.INKMOTE_SEVERAL_LINES
 
 
+def captioned(caption, canvas_height=110):
+    image = Image.new("L", (420, canvas_height), 255)
+    image.paste(small := draw(caption, 20, margin=0), (210 - small.width // 2, 6))
+    image.paste(draw("KT 4827", 88, margin=0), (24, 36))
+    return image
+
+
+@pytest.mark.parametrize("caption", ["NORTH RIVER", "Department of motor vehicles"])
+def test_a_caption_counts_unless_its_line_fills_the_crop(reader, caption):
+    assert reader.read(captioned(caption)).text == "KT 4827"
+    assert reader.read_page(captioned(caption)).text == f"{caption}\nKT 4827"
+    assert reader.read(captioned(caption, 240)).text == f"{caption}\nKT 4827"
+
+
+@pytest.mark.parametrize("period", [170, 260])
+def test_a_wavy_line_is_one_line(reader, period):
+    flat = np.asarray(draw(text := "the paper was folded and then laid out again", 30, margin=14))
+    rises = (4 * np.sin(2 * np.pi * np.arange(flat.shape[1]) / period)).round().astype(int)
+    wavy = np.stack([np.roll(*pair) for pair in zip(flat.T, rises, strict=True)], axis=1)
+    assert reader.read(wavy).text == text
+
+
 @pytest.mark.parametrize("degrees", [20, 45, 90, 133, 180, 217, 270, 301])
 def test_a_label_turned_by_any_angle(reader, degrees):
     image = label().rotate(degrees, Image.Resampling.BICUBIC, expand=True, fillcolor=235)

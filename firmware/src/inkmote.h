@@ -65,7 +65,8 @@ inkmote_status inkmote_expect_ink(inkmote_reader *reader, inkmote_ink ink);
 inkmote_status inkmote_crop(inkmote_image *image, int32_t x, int32_t y, int32_t width,
                             int32_t height);
 
-/* Reads an image's one line. If there are more it gives INKMOTE_SEVERAL_LINES, and drops none.
+/* Reads an image's one line. If there are more it gives INKMOTE_SEVERAL_LINES, and drops none
+ * but a tiny caption on a line that fills the image, as on a number plate.
  * A line past inkmote_max_columns() is read in shorter parts that meet at gaps. If even those do
  * not fit, it gives INKMOTE_TOO_WIDE: it is never squeezed or cut short. */
 inkmote_status inkmote_read(inkmote_reader *reader, const inkmote_image *image,

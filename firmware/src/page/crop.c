@@ -1,5 +1,6 @@
 /* Reading one line. A crop's edges suggest a band at little cost. Only if that reads unsurely, or
  * there may be more, does the finder look. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "../decode/text.h"
@@ -8,7 +9,8 @@
 
 enum { UPRIGHT_FAVOUR = ONE * 3 / 4 };        /* people crop text the right way up */
 enum { PHOTO_PIXELS = 120, PHOTO_SHAPE = 3 }; /* a higher, squarer image may hide small lines */
-enum { SMALL_PRINT = 45 }; /* percent of the main line; as on a plate, it counts only if sure */
+enum { SMALL_PRINT = 45, CAPTION = 33 };      /* percent of the main line's height */
+enum { FILLS_CROP = 45 };                     /* percent of the crop's height */
 enum { LEVELS_TO_START_AT = 3 };
 enum { SLIVER = 22 }; /* percent of the capitals that the edge may cut */
 
@@ -30,20 +32,36 @@ static inkmote_candidate candidate_of(const inkmote_strip *band) {
       .height = inkmote_strip_height(band) * 3 / 5};
 }
 
+/* Tiny print beside a line that fills the crop, as on a plate: nobody cropped it for that. */
+static bool is_caption(const inkmote_survey *survey, const inkmote_candidate *piece,
+                       const inkmote_candidate *line) {
+  inkmote_point down = turned(inkmote_direction_of(chord_of(line)));
+  return line->height >= scaled(inkmote_strip_height(&survey->view->region), FILLS_CROP, 100) &&
+         piece->height < scaled(line->height, CAPTION, 100) &&
+         2 * abs(along(minus(piece->middle[MIDDLE], line->middle[MIDDLE]), down)) > line->height;
+}
+
 /* Keeps the pieces that are the crop's own text: all that are legible, or else the best. */
 static void drop_scraps(inkmote_survey *survey) {
   inkmote_candidates *pieces = &survey->pieces;
-  int32_t kept = 0, best = 0, most = INT32_MIN;
+  int32_t kept = 0, best = 0;
+  int64_t most = INT64_MIN;
   for (int32_t index = 0; index < pieces->count; index++) {
-    int32_t merit = inkmote_merit(&reading_of(survey, pieces->items + index)->evidence);
-    if (merit > most && !is_cut_off(survey, pieces->items + index)) most = merit, best = index;
+    const inkmote_candidate *piece = pieces->items + index;
+    /* By size too, or a long caption would outweigh a short number. */
+    int32_t merit = inkmote_merit(&reading_of(survey, piece)->evidence);
+    int64_t weight = merit > 0 ? (int64_t)merit * piece->height : merit;
+    if (weight > most && !is_cut_off(survey, piece)) most = weight, best = index;
   }
-  int32_t small = pieces->count ? scaled(pieces->items[best].height, SMALL_PRINT, 100) : 0;
+  if (!pieces->count) return;
+  const inkmote_candidate line = pieces->items[best];
+  int32_t small = scaled(line.height, SMALL_PRINT, 100);
   for (int32_t index = 0; index < pieces->count; index++) {
     const inkmote_candidate *piece = pieces->items + index;
     const inkmote_evidence *evidence = &reading_of(survey, piece)->evidence;
     bool reads = piece->height < small ? inkmote_is_sure(evidence) : is_legible(evidence);
-    if (!is_cut_off(survey, piece) && (index == best || reads)) pieces->items[kept++] = *piece;
+    if (!is_cut_off(survey, piece) && !is_caption(survey, piece, &line) && (index == best || reads))
+      pieces->items[kept++] = *piece;
   }
   pieces->count = kept;
 }
@@ -79,56 +97,83 @@ static bool finds_more(const inkmote_survey *survey, inkmote_candidate known) {
   return false;
 }
 
-/* The finder's one line becomes a further attempt. With too little memory it starts from a coarser
- * level. If it then sees nothing, a high, illegible crop or one with other ink might lose a line:
- * it fails. */
-static void consult_finder(inkmote_attempts *line, bool alone) {
+/* What the finder makes of a crop, beside the first attempt. */
+typedef struct {
+  inkmote_page page;
+  int32_t signs;
+  bool apart;     /* the first attempt read other ink */
+  bool on_it;     /* the first attempt ran along every piece */
+  bool is_coarse; /* memory was too short for the finest level */
+  bool saw_nothing;
+} second_opinion;
+
+static void compare_pieces(const inkmote_survey *survey, const inkmote_candidate *first,
+                           second_opinion *opinion) {
+  for (int32_t index = 0; index < survey->pieces.count; index++) {
+    const inkmote_candidate *piece = survey->pieces.items + index;
+    int32_t covered = inkmote_share_covered(piece, first);
+    opinion->apart &= !covered;
+    opinion->on_it &= covered >= ONE * 3 / 4;
+    opinion->signs += reading_of(survey, piece)->evidence.signs;
+  }
+}
+
+static second_opinion ask_finder(inkmote_attempts *line) {
   inkmote_reader *reader = line->reader;
   int8_t *const kept = reader->kept;
   inkmote_survey survey;
-  inkmote_page page = {.line_count = 0};
+  second_opinion opinion = {.apart = true, .on_it = true};
   inkmote_candidate first = candidate_of(&line->best->band);
   inkmote_status status = INKMOTE_NO_MEMORY;
-  int32_t level = 0;
-  for (; status == INKMOTE_NO_MEMORY && level < LEVELS_TO_START_AT; level++) {
+  for (int32_t level = 0; status == INKMOTE_NO_MEMORY && level < LEVELS_TO_START_AT; level++) {
     reader->kept = kept;
+    opinion.is_coarse = level > 0;
     status = inkmote_start_survey(reader, line->view, level, &survey);
   }
-  bool saw_little = level > 1 && (status != INKMOTE_OK || !survey.pieces.count);
+  opinion.saw_nothing = status != INKMOTE_OK || !survey.pieces.count;
   if (status == INKMOTE_OK && inkmote_is_settled(line) && !finds_more(&survey, first))
     survey.pieces.count = 0;
   if (status == INKMOTE_OK) status = inkmote_read_survey(&survey);
-  bool apart = true; /* the first attempt read other ink */
-  bool on_it = true; /* the first attempt ran along every piece */
-  int32_t signs = 0;
   if (status == INKMOTE_OK) {
     drop_scraps(&survey);
-    for (const inkmote_candidate *piece = survey.pieces.items;
-         piece < survey.pieces.items + survey.pieces.count; piece++) {
-      int32_t covered = inkmote_share_covered(piece, &first);
-      apart &= !covered;
-      on_it &= covered >= ONE * 3 / 4;
-      signs += reading_of(&survey, piece)->evidence.signs;
-    }
-    status = inkmote_assemble(&survey, &(inkmote_tuning){0}, &page);
+    compare_pieces(&survey, &first, &opinion);
+    status = inkmote_assemble(&survey, &(inkmote_tuning){0}, &opinion.page);
   }
   reader->kept = kept;
   if (status == INKMOTE_ENGINE_FAILED) line->status = status;
+  return opinion;
+}
+
+/* A coarse look misses small lines: beside other ink, or in a high crop that does not read. */
+static bool may_have_lost_a_line(const inkmote_attempts *line, const second_opinion *opinion,
+                                 bool alone) {
   bool stumped = line->view->height > PHOTO_PIXELS && !is_legible(&line->best->evidence) &&
                  line->best->confidence < INKMOTE_CERTAIN / 2;
-  if ((saw_little && !alone) || (level > 1 && stumped && !page.line_count))
-    line->status = INKMOTE_NO_MEMORY;
+  return opinion->is_coarse &&
+         ((opinion->saw_nothing && !alone) || (stumped && !opinion->page.line_count));
+}
+
+static bool has_several_lines(const inkmote_evidence *first, const second_opinion *opinion) {
+  const inkmote_page *page = &opinion->page;
+  if (page->line_count == 1)
+    return opinion->apart && is_legible(&page->lines->result.evidence) && inkmote_is_sure(first) &&
+           first->signs > 1;
   /* The pieces of one wavy line may overlap, and so pass for two. */
-  bool is_one =
-      on_it && is_legible(&line->best->evidence) && line->best->evidence.signs >= signs * 7 / 8;
-  if (page.line_count > 1 && !is_one) line->status = INKMOTE_SEVERAL_LINES;
-  if (page.line_count != 1) return;
-  const inkmote_line found = page.lines[0];
-  if (apart && is_legible(&found.result.evidence) && inkmote_is_sure(&line->best->evidence) &&
-      line->best->evidence.signs > 1)
+  bool is_one = opinion->on_it && is_legible(first) && first->signs >= opinion->signs * 7 / 8;
+  return page->line_count > 1 && !is_one;
+}
+
+/* The finder's one line becomes a further attempt. */
+static void consult_finder(inkmote_attempts *line, bool alone) {
+  second_opinion opinion = ask_finder(line);
+  if (may_have_lost_a_line(line, &opinion, alone)) {
+    line->status = INKMOTE_NO_MEMORY;
+  } else if (has_several_lines(&line->best->evidence, &opinion)) {
     line->status = INKMOTE_SEVERAL_LINES;
-  else
+  } else if (opinion.page.line_count == 1) {
+    const inkmote_line found = opinion.page.lines[0];
     inkmote_consider(line, &found.band, (inkmote_ink)found.ink, &found.result, 0);
+  }
 }
 
 static void read_view(inkmote_attempts *line, const inkmote_location *location) {
