@@ -18,6 +18,7 @@ from inkmote.recipe import load_recipe
 from inkmote.shapes import padded_frames
 from inkmote.training.backend import keras
 from inkmote.training.examples import load_real_lines, make_example
+from inkmote.training.float_reader import FloatRunner
 from inkmote.training.line_job import LineJob
 from inkmote.training.network import (
     Lstm,
@@ -81,19 +82,43 @@ def test_fine_tuning_to_a_changed_alphabet_keeps_what_was_learnt(tmp_path):
     assert inkmote.Reader(tmp_path / "model").read(draw(SENTENCE)).text == SENTENCE
 
 
-def test_weights_carry_over_to_another_column_stride_but_not_to_another_network(tmp_path):
+def test_weights_carry_over_to_another_column_stride_but_not_to_a_smaller_network(tmp_path):
     recipe = (ROOT / "models/latin/recipe.toml").read_text(encoding="utf-8")
     finer = recipe.replace("[4, 4], stride = [2, 2]", "[4, 4], stride = [2, 1]")
     (tmp_path / "finer.toml").write_text(finer, encoding="utf-8")
-    (tmp_path / "wider.toml").write_text(recipe.replace("lstm = [64]", "lstm = [80]"), "utf-8")
+    (tmp_path / "less.toml").write_text(recipe.replace("lstm = [64]", "lstm = [48]"), "utf-8")
     options = {"out": tmp_path / "model", "start_from": "latin", "minutes": 0.001}
     with pytest.raises(inkmote.InkmoteError, match="height, channels or network differ"):
-        inkmote.train(tmp_path / "wider.toml", **options)
+        inkmote.train(tmp_path / "less.toml", **options)
     inkmote.train(tmp_path / "finer.toml", **options)
     text = "narrow writing takes a finer stride"
     line = draw(text, 60)
     narrow = line.resize((line.width * 4 // 10, line.height))
     assert inkmote.Reader(tmp_path / "model").read(narrow).text == text
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_exact"),
+    [
+        ("lstm = [64]", "lstm = [80]", True),
+        ("filters = 40", "filters = 56", True),
+        ("filters = 80", "filters = 88", True),
+        ("]\nlstm", "{ filters = 96, kernel = [1, 3] }]\nlstm", True),
+        ("lstm = [64]", "lstm = [72, 80]", False),
+    ],
+)
+def test_a_larger_network_starts_by_reading_as_the_smaller_did(tmp_path, old, new, is_exact):
+    small, learnt = load_trained(latin := find_model("latin"))
+    recipe = latin.recipe.read_text(encoding="utf-8").replace(old, new)
+    (tmp_path / "larger.toml").write_text(recipe, encoding="utf-8")
+    large = load_recipe(tmp_path / "larger.toml")
+    job = LineJob(large, [], None, None, 0, choose_finder())
+    grown = job.inherit(random_weights(large), latin)
+    assert sum(map(np.size, grown.values())) > sum(map(np.size, learnt.values()))
+    line = prepare(draw("Net weight 250 g"), small.settings)
+    before, after = FloatRunner(small, learnt).read(line), FloatRunner(large, grown).read(line)
+    assert after.text == before.text == "Net weight 250 g"
+    assert not is_exact or after.confidence == pytest.approx(before.confidence, abs=0.002)
 
 
 def quick(digits, out, **options):
@@ -221,8 +246,7 @@ if __name__ == "__main__":
 
 def test_head_columns_follow_their_characters():
     learnt = {"head.kernel": np.array([[10.0, 11, 12]]), "head.bias": np.array([0.0, 1, 2])}
-    fresh = {"head.kernel": np.zeros((1, 4)), "head.bias": np.zeros(4)}
-    assert adapt_alphabet(fresh, learnt, "ab", "bxa")["head.kernel"].tolist() == [[10, 12, 0, 11]]
+    assert adapt_alphabet(learnt, "ab", "bxa")["head.kernel"].tolist() == [[10, 12, 0, 11]]
 
 
 def test_training_never_replaces_a_finished_model(tmp_path):

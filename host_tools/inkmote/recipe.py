@@ -1,5 +1,6 @@
 """The recipe file: a model's alphabet, network, rendered data and training settings."""
 
+import functools
 import unicodedata
 from collections import Counter
 from pathlib import Path
@@ -27,8 +28,9 @@ StyleName = Literal[
     "segments", "screen", "passport", "odometer", "lamps", "readout", "legend",
 ]  # fmt: skip
 FontGroup = Literal[
-    "common", "text", "mono", "typewriter", "pixel", "decorative", "segment", "handwriting", "plate"
-]
+    "common", "text", "mono", "typewriter", "pixel", "decorative", "script", "segment",
+    "handwriting", "plate",
+]  # fmt: skip
 FIXED_IN_A_RUN = {"optimizer", "weight_decay", "clip_norm", "start_from"}
 
 
@@ -123,7 +125,7 @@ class Trained(Section):
             raise ValueError(f"a stage cannot change `{min(fixed)}`")
 
 
-class Recipe(Trained, kw_only=True):
+class Recipe(Trained, kw_only=True, dict=True):
     alphabet: Annotated[str, msgspec.Meta(min_length=1, max_length=lib.INKMOTE_MAX_CLASSES - 1)]
     network: Network
     height: Annotated[int, msgspec.Meta(ge=16, le=lib.INKMOTE_MAX_HEIGHT)] = 32
@@ -144,7 +146,7 @@ class Recipe(Trained, kw_only=True):
             rows, channels = blocks[-1].shapes[-1].output_rows, block.filters
         return blocks
 
-    @property
+    @functools.cached_property
     def stride(self) -> int:
         """Columns from one frame to the next."""
         return stride_of(self.blocks)

@@ -1,11 +1,11 @@
-"""Prepares a training line in one of the ways in which the core may come to read it."""
+"""The bands in which the core may come to read a training line."""
 
 import math
 
 import numpy as np
 from PIL import Image
 
-from inkmote.core.prepare import DARK, EITHER, LIGHT, Frame, Prepared, Settings, Strip
+from inkmote.core.prepare import DARK, EITHER, LIGHT, Frame, Settings, Strip
 from inkmote.core.runner import Runner
 from inkmote.lines import Line, Outline
 from inkmote.synth.dice import Dice
@@ -69,32 +69,19 @@ def as_finder_sees(finder: Runner, line: Line) -> Line:
 
 
 def choose_band(
-    dice: Dice, frame: Frame, line: Line, settings: Settings
-) -> tuple[Strip, int] | None:
-    """A band and its ink. None for a flat picture."""
-    outline, located = line.outline, frame.locate()
-    if located is None:
-        return None
+    dice: Dice, frame: Frame, located: Strip, outline: Outline | None, settings: Settings
+) -> tuple[Strip, int]:
+    """A band and its ink."""
     band = frame.whole if settings.whole_image or dice.chance(WHOLE_SHARE) else located
     if outline is None or (settings.whole_image and not settings.band_percent):
         return band, settings.ink
     ink = LIGHT if outline.light != dice.chance(WRONG_INK_SHARE) else DARK
-    # A few bands that miss the text stay, so that the reader learns to doubt them.
-    missed = not _shows(band, outline) and dice.chance(0.8)
     if settings.band_percent and (
-        missed or dice.chance(FOUND_SHARE) or (outline.is_found and dice.chance(0.4))
+        dice.chance(FOUND_SHARE)
+        or (outline.is_found and dice.chance(0.4))
+        # A few bands that miss the text stay, so that the reader learns to doubt them.
+        or (dice.chance(0.8) and not _shows(band, outline))
     ):
-        return settings.band_around(
-            _as_found(dice, outline, settings.whole_image)
-        ), settings.ink or ink
+        capitals = _as_found(dice, outline, settings.whole_image)
+        return settings.band_around(capitals), settings.ink or ink
     return band, settings.ink or dice.choice((EITHER, EITHER, ink))
-
-
-def prepare_at_random(
-    dice: Dice, line: Line, settings: Settings, upside_down: bool
-) -> Prepared | None:
-    frame = Frame(Image.fromarray(line.pixels))
-    if not (chosen := choose_band(dice, frame, line, settings)):
-        return None
-    band, ink = chosen
-    return frame.prepare(band[::-1] if upside_down else band, ink, settings)

@@ -3,15 +3,16 @@
 import itertools
 import logging
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 from tqdm import tqdm
 
 from inkmote.core.decoding import turn_numbers
-from inkmote.core.prepare import Prepared, frame_count, prepare
+from inkmote.core.prepare import Frame, Prepared, frame_count, prepare
 from inkmote.errors import InkmoteError
 from inkmote.files import PathLike
 from inkmote.lines import UNKNOWN, Line
@@ -20,7 +21,7 @@ from inkmote.lines.datasets import load_dataset
 from inkmote.lines.images import open_grey
 from inkmote.recipe import Recipe
 from inkmote.synth.dice import Dice
-from inkmote.training.bands import prepare_at_random
+from inkmote.training.bands import choose_band
 
 log = logging.getLogger(__name__)
 VALIDATION_SHARE = 0.1
@@ -33,14 +34,12 @@ class Example(NamedTuple):
     classes: list[int]
 
 
-def _example(recipe: Recipe, prepared: Prepared | None, text: str) -> Example | None:
+def _example(recipe: Recipe, prepared: Prepared, text: str) -> Example | None:
     """None if CTC cannot fit the text into the line's frames."""
-    if recipe.settings.mirrored:
+    if recipe.direction == "rtl":
         text = turn_numbers(text)
     needed = len(text) + sum(a == b for a, b in itertools.pairwise(text))
-    if not (prepared and prepared.width):
-        return None
-    if needed > frame_count(prepared.width, recipe.stride):
+    if not prepared.width or needed > frame_count(prepared.width, recipe.stride):
         return None
     return Example(prepared, [recipe.alphabet.index(char) + 1 for char in text])
 
@@ -50,15 +49,18 @@ def make_example(recipe: Recipe, line: Line) -> Example | None:
     return _example(recipe, prepare(open_grey(line.pixels), recipe.settings), line.text)
 
 
-def vary_example(dice: Dice, recipe: Recipe, line: Line) -> Example | None:
+def vary_example(dice: Dice, recipe: Recipe, line: Line, uses: int) -> Iterator[Example]:
     """A word that is upside down is taught as unknown, which makes the core turn it over."""
-    upside_down = (
-        UNKNOWN in recipe.alphabet
-        and dice.chance(UPSIDE_DOWN_SHARE)
-        and len(set(line.text) - set(ALIKE_UPSIDE_DOWN + UNKNOWN)) > 1
-    )
-    text = " ".join(UNKNOWN for _ in line.text.split()) if upside_down else line.text
-    return _example(recipe, prepare_at_random(dice, line, recipe.settings, upside_down), text)
+    frame, settings = Frame(Image.fromarray(line.pixels)), recipe.settings
+    if (located := frame.locate()) is None:
+        return
+    differs_turned = len(set(line.text) - set(ALIKE_UPSIDE_DOWN + UNKNOWN)) > 1
+    for _ in range(uses):
+        (band, ink), text = choose_band(dice, frame, located, line.outline, settings), line.text
+        if UNKNOWN in recipe.alphabet and differs_turned and dice.chance(UPSIDE_DOWN_SHARE):
+            band, text = band[::-1], " ".join(UNKNOWN for _ in text.split())
+        if example := _example(recipe, frame.prepare(band, ink, settings), text):
+            yield example
 
 
 @dataclass

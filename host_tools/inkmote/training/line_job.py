@@ -20,18 +20,13 @@ from inkmote.synth.dice import Dice
 from inkmote.synth.renderer import Renderer, has_fonts
 from inkmote.training.backend import COMPILES_EACH_SHAPE, keras
 from inkmote.training.examples import Example, load_real_lines, make_example, vary_example
+from inkmote.training.growth import can_grow, grow
 from inkmote.training.line_source import LineSource, batch_shape
 from inkmote.training.network import Floats, build_network, ctc_loss, network_input
 from inkmote.training.weights import Arrays, adapt_alphabet, load_arrays, trained_as
 
 VALIDATION_LINES_A_MINUTE, MOST_VALIDATION_LINES = 100, 2500
 log = logging.getLogger(__name__)
-
-
-def _shape(recipe: Recipe) -> tuple[object, ...]:
-    """What weights depend on. They carry over to another column stride, as to narrower writing."""
-    blocks = [replace(block, stride=(block.stride[0], 1)) for block in recipe.network.conv]
-    return recipe.height, recipe.channels, blocks, recipe.network.lstm
 
 
 class LineJob:
@@ -62,14 +57,14 @@ class LineJob:
         return build_network(self.recipe)
 
     def inherit(self, fresh: Arrays, base: ModelFolder) -> Arrays:
-        if _shape(load_recipe(base.recipe)) != _shape(self.recipe):
+        if not can_grow(old := load_recipe(base.recipe), self.recipe):
             raise InkmoteError(
-                f"the recipe's height, channels or network differ from those of {base.path}; "
-                f"copy them from {base.recipe}"
+                f"the recipe's height, channels or network differ from those of {base.path} in "
+                f"more than wider or added layers; copy them from {base.recipe}"
             )
         learnt = load_arrays(base.weights)
         alphabet = trained_as(base, learnt)["alphabet"]
-        return adapt_alphabet(fresh, learnt, alphabet, self.recipe.alphabet)
+        return grow(fresh, adapt_alphabet(learnt, alphabet, self.recipe.alphabet), old, self.recipe)
 
     def source(self, training: Training) -> LineSource:
         recipe = replace(self.recipe, training=training)
@@ -94,9 +89,8 @@ class LineJob:
             )
             self.validation_lines += [renderer.render(str(number)) for number in range(count)]
         examples = [make_example(recipe, line) for line in real]
-        examples += [
-            vary_example(dice, recipe, line) for line in self.validation_lines[len(real) :]
-        ]
+        for line in self.validation_lines[len(real) :]:
+            examples += vary_example(dice, recipe, line, uses=1)
         if not examples:
             raise InkmoteError(
                 "the lines are all of one group, which leaves none for validation; "

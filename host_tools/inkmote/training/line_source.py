@@ -76,10 +76,9 @@ class LineSource:
 
     def examples(self, seed: str, count: int) -> list[Example]:
         """Rendering a line costs more than a step on it, so each is prepared in several ways."""
-        dice, uses = Dice(seed), range(self.recipe.training.uses_a_line)
+        dice, uses = Dice(seed), self.recipe.training.uses_a_line
         lines = (self._found(dice, self.line(f"{seed}/{index}")) for index in range(count))
-        made = (vary_example(dice, self.recipe, line) for line in lines for _ in uses)
-        return [example for example in made if example]
+        return [made for line in lines for made in vary_example(dice, self.recipe, line, uses)]
 
     def batches(self, examples: list[Example]) -> Iterator[list[Example]]:
         """Lines of similar width, with about the recipe's number of columns in all."""

@@ -74,12 +74,10 @@ def load_trained(folder: ModelFolder) -> tuple[Recipe, Arrays]:
     return recipe, weights
 
 
-def adapt_alphabet(fresh: Arrays, learnt: Arrays, old: str, new: str) -> Arrays:
+def adapt_alphabet(learnt: Arrays, old: str, new: str) -> Arrays:
     """Keep all that was learnt. A new letter starts unlikely, so the old ones still read."""
-    kernel, bias = (
-        fresh["head.kernel"] * 0.1,
-        np.full_like(fresh["head.bias"], learnt["head.bias"].min() - 2),
-    )
+    kernel = np.zeros((len(learnt["head.kernel"]), len(new) + 1), np.float32)
+    bias = np.full(len(new) + 1, learnt["head.bias"].min() - 2)
     for index, source in enumerate([0, *(old.find(char) + 1 or None for char in new)]):
         if source is not None:
             kernel[:, index], bias[index] = (
