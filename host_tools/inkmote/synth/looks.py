@@ -138,7 +138,7 @@ def draw_camera(dice: Dice, face: Face, text: str, backgrounds: Backgrounds) -> 
         ink = _worn(dice, ink, 0.2)
     image = faults.shade(dice, _on_paper(dice, ink, 0.25, 0.06), dice.uniform(0, 0.6))
     cap_pixels = dice.scale(8.5, 22)
-    defocus, grain = cap_pixels * dice.uniform(0.01, 0.085), dice.scale(0.015, 0.09)
+    defocus, grain = cap_pixels * dice.uniform(0.02, 0.095), dice.scale(0.015, 0.09)
     return _drawn(_capture(dice, image, cap_pixels, defocus, grain), ink, capitals)
 
 

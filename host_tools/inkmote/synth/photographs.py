@@ -19,8 +19,8 @@ def pick_pose(dice: Dice, boldness: float, arcs: float, size: float = 1) -> Pose
     wide = dice.chance(0.25 * boldness)
     return Pose(
         size=size,
-        stretch=dice.scale(0.5, 1.6) if wide else dice.scale(1 - 0.3 * boldness, 1.2),
-        slant=dice.gauss(0.02, 0.16) * dice.chance(0.35 * boldness),
+        stretch=dice.scale(0.5, 1.9) if wide else dice.scale(1 - 0.3 * boldness, 1.2),
+        slant=dice.gauss(0.05, 0.18) * dice.chance(0.35 * boldness),
         turn=dice.gauss(0, 0.3 if dice.chance(0.12) else 0.06 * boldness) * dice.chance(0.55),
         perspective=dice.uniform(-0.35, 0.35) * dice.chance(0.35 * boldness),
         arc=dice.choice((1, 1, -1)) * dice.uniform(0.3, 1.5) * dice.chance(arcs),

@@ -131,6 +131,8 @@ class Renderer:
             disguises = [spelling for spelling in self._draw_as if dice.chance(spelling.chance)]
             for _ in range(FACES_A_TEXT):
                 group = dice.pick(groups) if groups else dice.choice(list(self._families))
+                if group == "script" and wanted.isupper():  # nobody sets such a face in capitals
+                    continue
                 face = pick_face(dice, script or self._families[group], style.bold)
                 face = PennedFace(dice, face) if penned else face
                 shouts = face.capitals_only and not (self._lead or penned)

@@ -49,7 +49,9 @@ _LABELS: Texts = {
     Writer.accented: 6,
     Writer.scramble: 3,
 }
-_SIGN_FONTS: dict[FontGroup, float] = {"common": 22, "text": 42, "decorative": 34, "mono": 2}
+_SIGN_FONTS: dict[FontGroup, float] = {
+    "common": 20, "text": 36, "decorative": 34, "script": 16, "mono": 2,
+}  # fmt: skip
 _LABEL_FONTS: dict[FontGroup, float] = {"common": 50, "text": 28, "mono": 20, "plate": 2}
 _WHEEL_FONTS: dict[FontGroup, float] = {"common": 35, "plate": 35, "text": 20, "mono": 10}
 _BOOK_FONTS: dict[FontGroup, float] = {"common": 50, "text": 42, "mono": 5, "decorative": 3}
@@ -62,7 +64,7 @@ STYLES: dict[StyleName, Style] = {
         looks.draw_print,
     ),
     "scan": Style(_PROSE, (5, 55), _BOOK_FONTS, looks.draw_scan),
-    "camera": Style(_PROSE, (6, 60), _BOOK_FONTS, looks.draw_camera),
+    "camera": Style({**_PROSE, Writer.prose: 180}, (6, 60), _BOOK_FONTS, looks.draw_camera),
     "typewriter": Style(_PROSE, (8, 45), {"typewriter": 85, "mono": 15}, looks.draw_typewriter),
     "receipt": Style(
         {

@@ -54,7 +54,7 @@ def _set_in_two_sizes(dice: Dice, face: Face, text: str, setting: Setting) -> tu
 
 
 def _set(dice: Dice, face: Face, text: str, two_sizes: float) -> tuple[Pixels, int]:
-    tracking = dice.uniform(0.1, 0.45) if dice.chance(0.1) else dice.uniform(-0.06, 0.08)
+    tracking = dice.uniform(0.1, 0.45) if dice.chance(0.1) else dice.uniform(-0.09, 0.08)
     setting = Setting(tracking, dice.scale(0.8, 1.4), 0.04 * dice.chance(0.06), tabs=0)
     if len(text) > 2 and dice.chance(two_sizes):
         return _set_in_two_sizes(dice, face, text, setting)
@@ -162,7 +162,7 @@ def tag(dice: Dice, face: Face, text: str) -> Artwork:
 
 def _set_plate(dice: Dice, face: Face, text: str) -> tuple[Pixels, list[float]]:
     """Returns the ink from the capitals' top, and the middles of the gaps between groups."""
-    if dice.chance(0.3):  # some countries' faces draw these alike
+    if dice.chance(0.4):  # some countries' faces draw these alike
         text = text.replace("1", "I").replace("O", "0")
     gap, cell = CAP * dice.uniform(0.05, 0.22), CAP * dice.uniform(0.42, 0.75)
     even, space, dot = dice.chance(0.55), CAP * dice.uniform(0.25, 0.7), dice.chance(0.5)
@@ -214,11 +214,12 @@ def plate(dice: Dice, face: Face, text: str) -> Artwork:
     art.write(text, faults.fade(dice, mask, dice.uniform(0, 0.6)), CAP, 0, 0, tones)
     for has, room, is_above in zip(captions, (above, below), (True, False), strict=True):
         if has:
-            size = min(room / CAP * dice.uniform(0.4, 0.7), 0.33)
+            size = min(room / CAP * dice.uniform(0.4, 0.8), 0.38)
             caption, words, baseline = scrap(
                 dice, face, round(width / CAP / size * dice.uniform(0.4, 1))
             )
-            y = (-CAP - room / 2 if is_above else room / 2) + CAP * size / 2
+            away = dice.uniform(0.4, 0.55) * room
+            y = (-CAP - away if is_above else away) + CAP * size / 2
             art.write(caption, words, baseline, (width - words.shape[1] * size) / 2, y, tones, size)
     for x in gaps:
         for y in dice.choice(((), (), (), (-0.5,), (-0.72, -0.28))):
