@@ -1,11 +1,14 @@
+import cv2
 import inkmote
 import numpy as np
 import pytest
 from helpers import ODD_RECIPE
 from inkmote.recipe import load_recipe
+from inkmote.synth import faults
 from inkmote.synth.backgrounds import Backgrounds
 from inkmote.synth.dice import Dice
-from inkmote.synth.fonts import installed_families
+from inkmote.synth.fonts import Glyph, installed_families
+from inkmote.synth.joined import JoinedHand
 from inkmote.synth.language import Language
 from inkmote.synth.odometers import positions_for
 from inkmote.synth.penned import PennedFace
@@ -48,6 +51,26 @@ def test_a_missing_glyph_is_composed_or_refused_but_never_drawn():
     dotted, plain = face._compose("ẓ"), face.glyph("z")
     assert dotted.top + len(dotted.ink) > plain.top + len(plain.ink) + 3
     assert dotted.ink.shape[1] == plain.ink.shape[1]
+
+
+def test_a_joined_hand_varies_the_marks_of_a_word_and_loses_none():
+    ink = np.zeros((40, 60), np.uint8)
+    ink[24:28] = ink[:8, 10:18] = ink[35:, 40:45] = 255  # a stroke, a vowel above, a dot below
+    vowels = set()
+    for seed in map(str, range(30)):
+        word = JoinedHand(Dice(seed)).write(Glyph(ink, 0, -28, 60))
+        vowel, stroke, dot = cv2.connectedComponentsWithStats(word.ink)[2][1:]
+        assert stroke[2] == 60 and vowel[1] < stroke[1] < dot[1]
+        vowels.add(tuple(vowel[:4]))
+    assert len(vowels) > 10
+
+
+def test_starved_print_pales_a_point_more_than_a_stem():
+    ink = np.zeros((40, 60), np.float32)
+    ink[6:34, 10:14] = ink[31:34, 40:43] = 1
+    for seed in map(str, range(10)):
+        printed = faults.starve(Dice(seed), ink)
+        assert printed[20, 12] == 1 and 0.2 < printed[32, 41] < 0.7
 
 
 def test_turkish_casing():

@@ -70,6 +70,13 @@ def fade(dice: Dice, ink: Field, depth: float) -> Field:
     )
 
 
+def starve(dice: Dice, ink: Field) -> Field:
+    """A cool print head or a bright scan: points and hairlines come out paler than stems."""
+    around = blur(ink, dice.uniform(2.5, 4))
+    share = around / max(0.8 * float(around.max()), 0.05)
+    return ink * np.clip(share ** dice.uniform(0.8, 2), 0.22, 1)
+
+
 def dots(dice: Dice, ink: Field) -> Field:
     """Redraw the ink as the square or round dots of a thermal or pin printer."""
     tall = dice.uniform(1.5, 3.3)

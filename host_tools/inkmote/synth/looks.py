@@ -105,6 +105,8 @@ def _worn(dice: Dice, ink: Field, wear: float) -> Field:
         ink = faults.bleed(dice, ink, dice.uniform(0.03, 0.3))
     if dice.chance(0.6 * wear):
         ink = faults.fade(dice, ink, dice.uniform(0.2, 0.8))
+    elif dice.chance(0.7 * wear):
+        ink = faults.starve(dice, ink)
     if dice.chance(0.3 * wear):
         ink = faults.specks(dice, ink)
     if dice.chance(0.2 * wear):
@@ -159,7 +161,7 @@ def draw_typewriter(dice: Dice, face: Face, text: str, backgrounds: Backgrounds)
 def draw_receipt(dice: Dice, face: Face, text: str, backgrounds: Backgrounds) -> Drawn:
     narrow = dice.chance(0.6)
     framing = Framing(
-        margin=dice.scale(0.05, 0.45),
+        margin=-0.03 if dice.chance(0.1) else dice.scale(0.05, 0.45),  # some crops cut the ink
         stretch=dice.scale(0.55, 1) if narrow else dice.scale(0.85, 1.5),
         tilt=dice.gauss(0, 0.008),
         neighbours=0.2,

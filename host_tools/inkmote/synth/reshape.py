@@ -1,11 +1,14 @@
 """Invents a typeface from an installed one, for scripts that have only a few."""
 
+import functools
+
 import cv2
 import numpy as np
 
 from inkmote.synth import faults
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import Face, Glyph
+from inkmote.synth.joined import JoinedHand
 
 ROOM = 4  # pixels around a glyph, for it to grow into
 
@@ -23,8 +26,12 @@ class ReshapedFace(Face):
     def shape(self, text: str) -> Glyph:
         return self._face.shape(text)
 
+    @functools.cached_property
+    def _hand(self) -> JoinedHand:
+        return JoinedHand(self._dice)
+
     def shape_word(self, word: str) -> Glyph:
-        return self._face.shape_word(word)
+        return self._hand.write(self._face.shape_word(word))
 
     def glyph(self, char: str) -> Glyph | None:
         if char not in self._glyphs:

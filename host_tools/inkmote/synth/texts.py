@@ -176,7 +176,10 @@ class Writer:
             word = dice.choice(SALES_WORDS) if roll < 0.7 else self._punctuated_word()
             return word + dice.choice((":", " :", ".")) * dice.chance(0.2)
 
-        return self._recase(self._join(length, token), 0.55, 0.35)
+        if dice.chance(0.06):  # a table's cell
+            return dice.choice((_price(dice), _price(dice), dice.choice("111123456789")))
+        lead = ": " * dice.chance(0.04)
+        return self._recase(lead + self._join(length, token), 0.55, 0.35)
 
     def contact(self, length: int) -> str:
         self.language.faker.seed_instance(self.dice.getrandbits(32))
