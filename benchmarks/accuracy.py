@@ -6,54 +6,55 @@ from pathlib import Path
 import inkmote
 from inkmote.scoring.report import by_confidence
 
-# Each set's model, and the distinctions that its labels do not make.
-SETS = {
-    "tr-documents": ("latin", ["quotes"]),
-    "tr-camera": ("latin", ["quotes"]),
-    "en-receipts": ("latin", ["quotes", "case", "spaces"]),
-    "en-typewriter": ("latin", ["quotes"]),
-    "en-scene": ("latin", ["case", "spaces", "punctuation"]),
-    "plates": ("latin", ["case", "spaces", "punctuation"]),
-    "field-cases": ("latin", ["quotes"]),
-    "kab-rendered": ("kabyle", ["quotes"]),
-    "tifinagh-rendered": ("kabyle", ["quotes"]),
-    "tifinagh-faces": ("kabyle", ["quotes"]),
-    "kab-books": ("kabyle", ["quotes"]),
+# Each set, with the distinctions that its labels do not make.
+LATIN = {
+    "tr-documents": ["quotes"],
+    "tr-camera": ["quotes"],
+    "en-receipts": ["quotes", "case", "spaces"],
+    "en-typewriter": ["quotes"],
+    "en-scene": ["case", "spaces", "punctuation"],
+    "plates": ["case", "spaces", "punctuation"],
+    "field-cases": ["quotes"],
 }
+KABYLE = {
+    name: ["quotes"]
+    for name in ("kab-rendered", "tifinagh-rendered", "tifinagh-faces", "kab-books")
+}
+SETS = {"latin": LATIN, "latin-large": LATIN, "kabyle": KABYLE}
 THRESHOLDS = (0.5, 0.9)
+
+
+def row_of(folder: Path, model: str, ignore: list[str]) -> list[str]:
+    int8, exact = (
+        inkmote.evaluate(folder, inkmote.Reader(model, engine=engine), ignore=ignore)
+        for engine in ("native", "float")
+    )
+    scores = int8.scores
+    return [
+        f"{scores.cer:.2f}%",
+        f"{exact.scores.cer:.2f}%",
+        f"{scores.wer:.2f}%",
+        f"{scores.exact:.1f}%",
+        f"{scores.diacritic_f1:.3f}" if scores.diacritic_recall else "–",
+        *(
+            f"{row['kept']:.0f}% / {100 - row['scores'].exact:.1f}%"
+            for row in by_confidence(int8.rows)
+            if row["threshold"] in THRESHOLDS
+        ),
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lines", type=Path, help="the folder that holds SET/test for each set")
-    parser.add_argument("--model", help="only this model's sets")
+    parser.add_argument("--model", choices=SETS, nargs="+", default=SETS)
     args = parser.parse_args()
-    print(
-        "| Set | CER | Float CER | WER | Exact | Diacritic F1 |", *(f"≥ {t} |" for t in THRESHOLDS)
-    )
-    for name, (model, ignore) in SETS.items():
-        if args.model not in (None, model):
-            continue
-        int8, exact = (
-            inkmote.evaluate(
-                args.lines / name / "test", inkmote.Reader(model, engine=engine), ignore=ignore
-            )
-            for engine in ("native", "float")
-        )
-        scores = int8.scores
-        cells = [
-            f"{scores.cer:.2f}%",
-            f"{exact.scores.cer:.2f}%",
-            f"{scores.wer:.2f}%",
-            f"{scores.exact:.1f}%",
-        ]
-        cells.append(f"{scores.diacritic_f1:.3f}" if scores.diacritic_recall else "–")
-        cells += [
-            f"{row['kept']:.0f}% / {100 - row['scores'].exact:.1f}%"
-            for row in by_confidence(int8.rows)
-            if row["threshold"] in THRESHOLDS
-        ]
-        print(f"| `{name}` |", *(f"{cell} |" for cell in cells), flush=True)
+    heads = "Set", "Model", "CER", "Float CER", "WER", "Exact", "Diacritic F1"
+    print("|", *(f"{head} |" for head in heads), *(f"≥ {least} |" for least in THRESHOLDS))
+    for model in args.model:
+        for name, ignore in SETS[model].items():
+            cells = row_of(args.lines / name / "test", model, ignore)
+            print(f"| `{name}` | `{model}` |", *(f"{cell} |" for cell in cells), flush=True)
 
 
 if __name__ == "__main__":

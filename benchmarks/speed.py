@@ -109,7 +109,7 @@ def time_host(lines: Path, scratch: Path) -> None:
 
 def time_training(_: Path, scratch: Path) -> None:
     print("| Uses of a line | Lines a CPU-second | Cores busy |")
-    for uses in (4, 1):
+    for uses in (6, 3, 1):
         print(training_row(uses, scratch), flush=True)
 
 

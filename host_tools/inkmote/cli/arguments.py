@@ -11,7 +11,8 @@ DATA_HELP = (
     "path<TAB>text list, or that of PPOCRLabel, EasyOCR, docTR, ALTO or PAGE"
 )
 RECIPE_HELP = (
-    "a recipe file, or one of: latin, kabyle, ajami, finder, arabic, meter, erdem, ajami-v11"
+    "a recipe file, or one of: "
+    "latin, latin-large, meter, kabyle, ajami, finder, arabic, erdem, ajami-v11"
 )
 
 
