@@ -33,8 +33,7 @@ def test_flat_and_noisy_crops_are_empty(reader, shape, spread):
 def test_short_labels_keep_their_spaces(reader, face):
     parts = ["Cat", "Net", "Set", "Lot", "at"], ["5", "250", "4", "7"], ["e", "g", "a", "pm"]
     labels = list(map(" ".join, itertools.product(*parts)))
-    lost = [text for text in labels if reader.read(draw(text, 32, face)).text.count(" ") != 2]
-    assert len(lost) <= 0.1 * len(labels)
+    assert [text for text in labels if reader.read(draw(text, 32, face)).text.count(" ") != 2] == []
 
 
 def test_positions_refer_to_the_original_image(reader):

@@ -53,10 +53,15 @@ def identifier(writer: Writer, length: int) -> str:
     return text.upper() if dice.chance(0.25) else text
 
 
+def with_unit(writer: Writer, length: int) -> str:
+    dice = writer.dice
+    return _number(dice) + " " * dice.chance(0.85) + dice.choice(MEASURES + UNITS)
+
+
 def quantity(writer: Writer, length: int) -> str:
     dice, kind = writer.dice, writer.dice.random()
     if kind < 0.4:
-        return _number(dice) + " " * dice.chance(0.8) + dice.choice(MEASURES + UNITS)
+        return with_unit(writer, length)
     if kind < 0.58:
         sign, space = dice.choice("$€£¥₹₺¥₹"), " " * dice.chance(0.2)
         return sign + space + _number(dice) if dice.chance(0.8) else _number(dice) + space + sign

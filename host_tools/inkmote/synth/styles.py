@@ -41,6 +41,7 @@ _SIGNS: Texts = {
 }
 _LABELS: Texts = {
     codes.quantity: 30,
+    codes.with_unit: 30,
     codes.identifier: 20,
     codes.figures: 20,
     codes.short_code: 7,

@@ -135,7 +135,7 @@ def sign(dice: Dice, face: Face, text: str) -> Artwork:
 
 def label(dice: Dice, face: Face, text: str) -> Artwork:
     return _sign(
-        dice, face, text, relief=0, two_sizes=(0.5 if text[0].isdigit() else 0.15) * (" " in text)
+        dice, face, text, relief=0, two_sizes=(0.65 if text[0].isdigit() else 0.15) * (" " in text)
     )
 
 
@@ -225,8 +225,8 @@ def plate(dice: Dice, face: Face, text: str) -> Artwork:
         for y in dice.choice(((), (), (), (-0.5,), (-0.72, -0.28))):
             art.disc(x, y * CAP, CAP * dice.uniform(0.12, 0.2), tones.mixed(dice.uniform(0.2, 0.6)))
     screw, height = dice.uniform(0.05, 0.3), dice.uniform(-CAP - above + 3, -0.9 * CAP)
-    for share in (screw, 1 - screw) * dice.chance(0.5):
-        art.disc(share * width, height, dice.uniform(1, 2.6), dice.random())
+    for share in (screw, 1 - screw) * dice.chance(0.7):
+        art.disc(share * width, height, dice.uniform(1, 4), dice.random() ** 2)
     return art
 
 
