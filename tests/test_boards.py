@@ -89,6 +89,13 @@ def test_a_large_image_is_prepared_on_the_host_and_reads_the_same(reader):
             assert reading.cost.ram_bytes < 128 * 1024
 
 
+def test_the_large_model_reads_on_a_128_kb_board_as_on_the_host():
+    with inkmote.Reader("latin-large", emulate="stm32f405") as board:
+        reading = board.read(draw(SENTENCE))
+    assert reading.text == SENTENCE
+    assert reading[:3] == inkmote.Reader("latin-large").read(draw(SENTENCE))[:3]
+
+
 def test_read_on_a_device_with_allow(tmp_path):
     draw("1O5.2O").save(tmp_path / "meter.png")
     arguments = "read", tmp_path / "meter.png", "--json", "--allow", "0123456789."

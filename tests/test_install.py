@@ -51,7 +51,7 @@ def test_a_wheel_and_a_git_url_each_read_export_bench_and_open_the_studio(tmp_pa
         assert run(inkmote, "read", "line.png").stdout == SENTENCE + "\n"
         assert run(inkmote, "read", "--page", "photo.jpg").stdout == SENTENCE + "\n"
         assert b"inkmote" in first_page_of_studio(inkmote, tmp_path / "lines", clean)
-        for model in ("latin", "meter", "kabyle", "ajami"):
+        for model in ("latin", "latin-large", "meter", "kabyle", "ajami"):
             run(inkmote, "export", model, "--out", f"{model}{number}")
         bench = json.loads(
             run(inkmote, "bench", "lines", "--emulate", "stm32f405", "--json").stdout
