@@ -65,6 +65,11 @@ def _figure(dice: Dice) -> str:
     return dice.choice("%%%%#$=<>~") + number if dice.chance(0.15) else number
 
 
+def _after_thin_letter(text: str) -> str:
+    """Many faces draw I and l alike. In real words, the next letter mostly tells which it is."""
+    return ("l" if text[0] in "aeiouyıöü" else "I") + text
+
+
 class Writer:
     """Each kind of text is a method that takes a rough length and returns one line."""
 
@@ -118,7 +123,8 @@ class Writer:
         else:
             text = self._join(length, self._punctuated_word)
         # Or a thin first letter would pass for a scrap of a neighbour, and a last stop for a speck.
-        text = self.dice.choice("IIIl1") * self.dice.chance(0.05) + text
+        if self.dice.chance(0.15):
+            text = "1" + text if self.dice.chance(0.07) else _after_thin_letter(text)
         text += "." * (text[-1].isalnum() and self.dice.chance(0.15))
         return self._recase(text, 0.09, 0.07)
 
@@ -130,7 +136,7 @@ class Writer:
             if dice.chance(0.4):
                 return fill(dice, dice.choice(("%", "%", "%#", "%##", "1#1", "%#1")))
             word = self.language.word(dice)[: dice.randint(1, 4)]
-            return self._recase(dice.choice("lI") * dice.chance(0.12) + word, 0.04, 0.25)
+            return self._recase(_after_thin_letter(word) if dice.chance(0.35) else word, 0.04, 0.25)
 
         return self._join(min(length, dice.randint(8, 16)), token) + "." * dice.chance(0.15)
 
