@@ -36,8 +36,8 @@ class JoinedHand:
         new = old * (1, 1, self._teeth, 1, self._tails)
         ends = np.interp((glyph.top, glyph.top + len(glyph.ink)), old, new)
         rows = np.arange(np.floor(ends[0]), np.ceil(ends[1]))
-        source = np.meshgrid(np.arange(glyph.ink.shape[1]), np.interp(rows, new, old) - glyph.top)
-        ink = cv2.remap(glyph.ink, *np.float32(source), cv2.INTER_LINEAR)
+        x, y = np.meshgrid(np.arange(glyph.ink.shape[1]), np.interp(rows, new, old) - glyph.top)
+        ink = cv2.remap(glyph.ink, x.astype(np.float32), y.astype(np.float32), cv2.INTER_LINEAR)
         return Glyph(np.asarray(ink, np.uint8), glyph.left, int(rows[0]), glyph.advance)
 
     def _place(self, ink: Pixels, left: int, top: int) -> Piece:

@@ -98,14 +98,14 @@ def draw_print(dice: Dice, face: Face, text: str, backgrounds: Backgrounds) -> D
     return _drawn(faults.to_pixels(image), ink, capitals)
 
 
-def _worn(dice: Dice, ink: Field, wear: float) -> Field:
+def _worn(dice: Dice, ink: Field, wear: float, is_printed: bool = True) -> Field:
     if dice.chance(0.4):
         ink = faults.reweigh(ink, dice.uniform(-0.5, 0.8))
     if dice.chance(wear):
         ink = faults.bleed(dice, ink, dice.uniform(0.03, 0.3))
     if dice.chance(0.6 * wear):
         ink = faults.fade(dice, ink, dice.uniform(0.2, 0.8))
-    elif dice.chance(0.7 * wear):
+    elif is_printed and dice.chance(0.7 * wear):
         ink = faults.starve(dice, ink)
     if dice.chance(0.3 * wear):
         ink = faults.specks(dice, ink)
@@ -259,7 +259,7 @@ def draw_pen(dice: Dice, face: Face, text: str, backgrounds: Backgrounds) -> Dra
     ink, capitals = _handwritten(dice, face, text, dice.scale(0.8, 2.2), 0.1)
     if dice.chance(0.8):
         ink = pen.ballpoint(dice, ink)
-    image = _on_paper(dice, _worn(dice, ink, 0.2), 0.5, 0)
+    image = _on_paper(dice, _worn(dice, ink, 0.2, is_printed=False), 0.5, 0)
     lens = dice.uniform(20, 34), dice.uniform(0, 0.7), dice.scale(0.003, 0.03)
     return _drawn(_capture(dice, image, *lens), ink, capitals)
 
