@@ -76,7 +76,8 @@ def load_trained(folder: ModelFolder) -> tuple[Recipe, Arrays]:
 
 def adapt_alphabet(learnt: Arrays, old: str, new: str) -> Arrays:
     """Keep all that was learnt. A new letter starts unlikely, so the old ones still read."""
-    kernel = np.zeros((len(learnt["head.kernel"]), len(new) + 1), np.float32)
+    # Logits drift together as they train, so only one below their mean is sure to lose.
+    kernel = learnt["head.kernel"].mean(axis=1, keepdims=True).repeat(len(new) + 1, axis=1)
     bias = np.full(len(new) + 1, learnt["head.bias"].min() - 2)
     for index, source in enumerate([0, *(old.find(char) + 1 or None for char in new)]):
         if source is not None:
