@@ -245,8 +245,9 @@ if __name__ == "__main__":
 
 
 def test_head_columns_follow_their_characters():
-    learnt = {"head.kernel": np.array([[10.0, 11, 12]]), "head.bias": np.array([0.0, 1, 2])}
-    assert adapt_alphabet(learnt, "ab", "bxa")["head.kernel"].tolist() == [[10, 12, 0, 11]]
+    learnt = {"head.kernel": np.array([[10.0, 11, 15]]), "head.bias": np.array([0.0, 1, 2])}
+    # The new letter gets the mean of the old ones.
+    assert adapt_alphabet(learnt, "ab", "bxa")["head.kernel"].tolist() == [[10, 15, 12, 11]]
 
 
 def test_training_never_replaces_a_finished_model(tmp_path):
