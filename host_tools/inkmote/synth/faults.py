@@ -162,6 +162,24 @@ def shade(dice: Dice, image: Field, depth: float) -> Field:
     return image * light
 
 
+def ripple(dice: Dice, image: Field, grain: float, depth: float) -> Field:
+    """Cloth, crumpled wrapping or a painter's hand. It moves things by about `depth` pixels."""
+    rows, columns = (
+        steps + noise(dice, image.shape, grain) * np.float32(depth)
+        for steps in np.indices(image.shape, np.float32)
+    )
+    return cv2.remap(image, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def glare(dice: Dice, image: Field, radius: float) -> Field:
+    """A lamp's reflection, through which the text stays faintly legible."""
+    rows, columns = (
+        np.exp(-(((np.arange(side) - dice.uniform(0, side)) / radius / dice.scale(0.5, 2)) ** 2))
+        for side in image.shape
+    )
+    return image + (1 - image) * np.outer(rows, columns * dice.uniform(0.4, 0.9)).astype(np.float32)
+
+
 def shake(dice: Dice, image: Field, length: float) -> Field:
     kernel = np.zeros((7, 7), np.float32)
     angle = dice.uniform(0, np.pi)

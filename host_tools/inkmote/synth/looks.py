@@ -306,6 +306,9 @@ def photo_of(thing: Thing, boldness: float, arcs: float = 0, smallest: float = 9
         pose = pick_pose(dice, boldness, arcs * (len(text) > 3))
         image, outline = surround(dice, thing(dice, face, text), pose, backgrounds)
         outline = outline._replace(points=outline.points / image.shape[::-1])
+        if dice.chance(0.15 * boldness):
+            grain = CAP_HEIGHT * dice.scale(0.5, 1.5)
+            image = faults.ripple(dice, image, grain, grain * dice.uniform(0.02, 0.07))
         if dice.chance(boldness):
             image = weather(dice, image, backgrounds, min(3 * float(image.std()), 0.8))
             cap_pixels, softness = dice.scale(smallest, 40), dice.scale(0.012, 0.08)

@@ -31,7 +31,7 @@ def weather(dice: Dice, image: Field, backgrounds: Backgrounds, contrast: float)
     """Dirt, reflections and shadows, which lie over text and ground alike."""
     if dice.chance(0.45):
         veil = backgrounds.cut(dice, image.shape, (0.3, 1.5))
-        strength = contrast * dice.scale(0.03, 0.22) / (float(veil.std()) + 0.02)
+        strength = contrast * dice.scale(0.03, 0.27) / (float(veil.std()) + 0.02)
         image = image + (veil - float(veil.mean())) * strength
     if dice.chance(0.1):
         scratches = faults.strokes(dice, image.shape, dice.randint(1, 3))
@@ -41,6 +41,10 @@ def weather(dice: Dice, image: Field, backgrounds: Backgrounds, contrast: float)
         edge = rows - dice.uniform(0, len(image)) + (columns - columns.mean()) * dice.gauss(0, 0.2)
         shade = np.tanh(edge.astype(np.float32) * dice.choice((-1, 1)) / dice.scale(1, 12))
         image = image * (1 - dice.uniform(0.1, 0.3) * (1 + shade))
+    if dice.chance(0.1):
+        image = faults.glare(dice, image, CAP_HEIGHT * dice.scale(0.4, 2))
+    if dice.chance(0.2):
+        image = image.clip(0) ** dice.scale(0.55, 1.8)
     return faults.shade(dice, image, dice.uniform(0, 0.5)) if dice.chance(0.6) else image
 
 

@@ -1,16 +1,29 @@
 """Invents a typeface from an installed one, for scripts that have only a few."""
 
 import functools
+from dataclasses import replace
 
 import cv2
 import numpy as np
 
+from inkmote.lines import Pixels
 from inkmote.synth import faults
 from inkmote.synth.dice import Dice
 from inkmote.synth.fonts import Face, Glyph
 from inkmote.synth.joined import JoinedHand
 
 ROOM = 4  # pixels around a glyph, for it to grow into
+ROUND = "OQCGSUoce03689"
+
+
+def _squared(ink: Pixels, amount: float) -> Pixels:
+    """Pushes a round figure out towards the corners of its box, as the faces of plates do."""
+    height, width = ink.shape
+    y, x = np.meshgrid(*(np.linspace(-1, 1, side) for side in ink.shape), indexing="ij")
+    rows = (y * np.sqrt(1 - amount * x**2 / 2) + 1) * (height - 1) / 2
+    columns = (x * np.sqrt(1 - amount * y**2 / 2) + 1) * (width - 1) / 2
+    maps = columns.astype(np.float32), rows.astype(np.float32)
+    return np.asarray(cv2.remap(ink, *maps, cv2.INTER_LINEAR), np.uint8)
 
 
 class ReshapedFace(Face):
@@ -20,6 +33,7 @@ class ReshapedFace(Face):
         super().__init__(face.path, face.family, face.style)
         self._dice, self._face = dice, face
         self._bend, self._variety = dice.uniform(0.3, 1.3), dice.uniform(0.03, 0.13)
+        self._squareness = dice.uniform(0.2, 0.7) * dice.chance(0.4)
         self._thicken = np.ones((dice.choice((1, 1, 2)), dice.choice((1, 1, 2, 3))), np.uint8)
         self._thin = np.ones((dice.choice((1, 1, 2, 3)), dice.choice((1, 1, 2))), np.uint8)
 
@@ -36,7 +50,9 @@ class ReshapedFace(Face):
     def glyph(self, char: str) -> Glyph | None:
         if char not in self._glyphs:
             plain = self._face.glyph(char)
-            self._glyphs[char] = self._reshape(plain) if plain and char.isalpha() else plain
+            if plain and self._squareness and char in ROUND:
+                plain = replace(plain, ink=_squared(plain.ink, self._squareness))
+            self._glyphs[char] = self._reshape(plain) if plain and char.isalnum() else plain
         return self._glyphs[char]
 
     def _reshape(self, glyph: Glyph) -> Glyph:

@@ -123,7 +123,7 @@ class Writer:
         else:
             text = self._join(length, self._punctuated_word)
         # Or a thin first letter would pass for a scrap of a neighbour, and a last stop for a speck.
-        if self.dice.chance(0.15):
+        if self.dice.chance(0.08):
             text = "1" + text if self.dice.chance(0.07) else _after_thin_letter(text)
         text += "." * (text[-1].isalnum() and self.dice.chance(0.15))
         return self._recase(text, 0.09, 0.07)
@@ -136,7 +136,7 @@ class Writer:
             if dice.chance(0.4):
                 return fill(dice, dice.choice(("%", "%", "%#", "%##", "1#1", "%#1")))
             word = self.language.word(dice)[: dice.randint(1, 4)]
-            return self._recase(_after_thin_letter(word) if dice.chance(0.35) else word, 0.04, 0.25)
+            return self._recase(_after_thin_letter(word) if dice.chance(0.3) else word, 0.04, 0.25)
 
         return self._join(min(length, dice.randint(8, 16)), token) + "." * dice.chance(0.15)
 

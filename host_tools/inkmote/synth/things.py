@@ -55,7 +55,8 @@ def _set_in_two_sizes(dice: Dice, face: Face, text: str, setting: Setting) -> tu
 
 def _set(dice: Dice, face: Face, text: str, two_sizes: float) -> tuple[Pixels, int]:
     tracking = dice.uniform(0.1, 0.45) if dice.chance(0.1) else dice.uniform(-0.09, 0.08)
-    setting = Setting(tracking, dice.scale(0.8, 1.4), 0.04 * dice.chance(0.06), tabs=0)
+    jitter, uneven_ink = dice.uniform(0.02, 0.07) * dice.chance(0.08), 0.6 * dice.chance(0.06)
+    setting = Setting(tracking, dice.scale(0.8, 1.4), jitter, uneven_ink, tabs=0)
     if len(text) > 2 and dice.chance(two_sizes):
         return _set_in_two_sizes(dice, face, text, setting)
     return set_line(dice, face, text, None if dice.chance(0.25) else setting)
@@ -100,9 +101,35 @@ def _add_neighbours(dice: Dice, art: Artwork, face: Face, body: Rectangle, tones
         if dice.chance(0.7):
             size = dice.choice((1, dice.uniform(0.4, 1)))
             words = scrap(dice, face, round(body.right / CAP / size * 1.3) + 1)
-            gap = CAP * dice.uniform(0.2, 0.7)
+            gap = CAP * dice.scale(0.1, 0.8)
             y = body.top - gap if above else body.bottom + gap + CAP * size
             art.write(*words, dice.gauss(0, CAP / 2), y, tones, size)
+
+
+def _add_ornament(dice: Dice, art: Artwork, body: Rectangle, tones: Tones) -> None:
+    """A rule above or below the line, a stripe behind it, or an emblem beside it."""
+    kind, tone = dice.random(), tones.mixed(dice.uniform(0.6, 1))
+    if kind < 0.35:
+        gap, rule = CAP * dice.scale(0.05, 0.4), dice.scale(1.5, 6)
+        y = body.bottom + gap if dice.chance(0.6) else body.top - gap - rule
+        art.fill(body.grown(dice.uniform(-CAP, CAP), 0)._replace(top=y, bottom=y + rule), tone)
+    elif kind < 0.65:
+        start = dice.uniform(0, 1)
+        edge = {"top": -CAP * start} if dice.chance(0.5) else {"left": body.right * start}
+        art.fill(art.extent._replace(**edge), tones.mixed(dice.uniform(-0.5, 0.4)))
+    else:
+        side, gap = round(CAP * dice.uniform(1.3, 2.2)), CAP * dice.uniform(0.25, 0.7)
+        blots = faults.noise(dice, (side, side), dice.scale(4, 16)) + dice.uniform(0, 1)
+        x = body.right + gap if dice.chance(0.4) else body.left - gap - side
+        art.paint((3 * blots).clip(0, 1), x, -(CAP + side) / 2, tone)
+
+
+def _add_finish(dice: Dice, art: Artwork, ink: Pixels, baseline: int, tones: Tones) -> None:
+    """Letters of chrome, or filled with a gradient or a pattern."""
+    bands = faults.noise(dice, ink.shape, dice.scale(8, 30), across=8 * CAP)
+    pattern = bands if dice.chance(0.5) else faults.texture(dice, ink.shape)
+    mask = ink * np.float32(1 / 255) * (0.5 + pattern).clip(0, 1)
+    art.paint(mask, 0, -baseline, tones.mixed(dice.uniform(0.25, 0.7)))
 
 
 def _sign(dice: Dice, face: Face, text: str, relief: float, two_sizes: float) -> Artwork:
@@ -118,12 +145,16 @@ def _sign(dice: Dice, face: Face, text: str, relief: float, two_sizes: float) ->
     if relief and dice.chance(0.15):  # lettering on a shop window or over a picture
         art.grey *= (veil := dice.uniform(0.45, 0.9))
         art.cover *= veil
+    if dice.chance(0.25 if relief else 0.08):
+        _add_ornament(dice, art, body, tones)
     if dice.chance(relief):
         _letter(dice, art, text, ink, baseline, tones)
     else:
         mask = faults.reweigh(ink * np.float32(1 / 255), dice.uniform(-0.4, 0.9) * dice.chance(0.3))
         worn = faults.fade(dice, mask, dice.uniform(0.2, 0.7)) if dice.chance(0.2) else mask
         art.write(text, worn, baseline, 0, 0, tones)
+    if dice.chance(0.4 * relief):
+        _add_finish(dice, art, ink, baseline, tones)
     if crowded:
         _add_neighbours(dice, art, face, body, tones)
     return art
