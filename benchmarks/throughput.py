@@ -39,6 +39,6 @@ def training_row(uses_a_line: int, scratch: Path) -> str:
         for seconds in (WARM_UP_SECONDS, SECONDS):
             trainer.progress.budget, trainer.progress.spent, columns = seconds, 0, 0
             wall, cpu = time.monotonic(), cpu_seconds()
-            trainer.run(recipe.training, counted(feed), [])
+            trainer.run(recipe.stage(), counted(feed), [])
             wall, cpu = time.monotonic() - wall, cpu_seconds() - cpu
     return f"| {uses_a_line} | {columns / 160 / cpu:.0f} | {cpu / wall:.2f} |"

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections import Counter
 
 import inkmote
 import numpy as np
@@ -26,8 +27,10 @@ from inkmote.training.network import (
     build_network,
     ctc_loss,
     network_input,
+    padded_inputs,
     set_weights,
 )
+from inkmote.training.pool import Pool
 from inkmote.training.weights import adapt_alphabet, load_arrays, load_trained
 
 DIGITS_RECIPE = """
@@ -168,6 +171,17 @@ def test_stages_run_in_turn_unless_a_budget_is_given(digits, tmp_path):
         assert [progress[key] for key in ("staged", "stage", "budget")] == expected
 
 
+def test_a_stage_of_lines_takes_as_long_as_they_need(digits, tmp_path):
+    stages = "[[stages]]\nlines = 300\nminutes = 0.0001\n[[stages]]\nlines = 100\n"
+    (tmp_path / "staged.toml").write_text(DIGITS_RECIPE + stages)
+    data, out = [digits / "lines"], tmp_path / "model"
+    lines = inkmote.train(tmp_path / "staged.toml", out=out, data=data, max_loss=np.inf).lines
+    last = json.loads(str(load_arrays(out / "checkpoint.npz")["progress"]))["stage_lines"]
+    a_batch = 30  # lines, at most
+    assert 300 <= lines - last < 300 + a_batch
+    assert 100 <= last < 100 + a_batch
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
@@ -207,6 +221,34 @@ def test_padding_to_a_few_widths_changes_nothing(odd_model):
     np.testing.assert_allclose(padded, network(network_input(recipe, [line]))[0], atol=1e-4)
 
 
+def test_a_padded_batch_has_the_loss_of_its_lines_alone(odd_model):
+    recipe, weights = load_trained(find_model(odd_model))
+    plain, padded = build_network(recipe), build_network(recipe, padded=True)
+    set_weights(plain, weights)
+    set_weights(padded, weights)
+    lines = [prepare(draw(text), recipe.settings) for text in ("ab", "ab 12 ab")]
+    alone = [plain(network_input(recipe, [line])) for line in lines]
+    frames, labels = padded_frames(alone[1].shape[1] + 1), np.array([[1, 2, 0], [2, 2, 0]])
+    together = frames * ctc_loss(labels, padded(padded_inputs(recipe, lines, frames)))
+    for row, logits, loss in zip(labels, alone, together, strict=True):
+        np.testing.assert_allclose(loss, logits.shape[1] * ctc_loss(row[None], logits)[0], 1e-4)
+
+
+def test_a_pool_draws_full_batches_evenly_and_stays_bounded(monkeypatch):
+    monkeypatch.setattr("inkmote.training.pool.BATCHES_KEPT", 40)
+    pool = Pool(lambda number: (10, "odd") if number % 2 else (2, "even"), "seed")
+    pool.add(range(100))
+    batches = [pool.draw() for _ in range(3000)]
+    assert {(len(batch), sum(n % 2 for n in batch)) for batch in batches} == {(10, 10), (2, 0)}
+    seen = Counter(number for batch in batches for number in batch)
+    assert len(seen) == 100 and 60 < min(seen.values()) <= max(seen.values()) < 140
+    assert not pool.is_ahead
+    pool.add(range(100, 20000))
+    assert pool.is_ahead
+    kept = {number for _ in range(3000) for number in pool.draw()}
+    assert len(kept) < 140 and min(kept) > 15000
+
+
 def test_jax_gives_tensorflows_values_and_trains(digits, tmp_path):
     program = """
 import sys, numpy as np, inkmote
@@ -221,7 +263,7 @@ if __name__ == "__main__":
     network = build_network(load_recipe(recipe))
     set_weights(network, random_weights(load_recipe(recipe)))
     network.compile(keras.optimizers.SGD(1.0), ctc_loss)
-    x = np.random.default_rng(0).random((3, 40, 16, 1), np.float32)
+    x = np.random.default_rng(0).integers(-100, 100, (3, 40, 16, 1), np.int8)
     loss = network.train_on_batch(x, np.array([[1, 2, 2, 0], [4, 0, 0, 0], [0, 0, 0, 0]]))
     np.savez(out, loss=loss, **get_weights(network))
     if keras.backend.backend() == "jax":

@@ -110,14 +110,20 @@ class Training(Section):
     start_from: str | None = None  # a shipped model
 
 
+class Stage(Training):
+    lines: Annotated[int, msgspec.Meta(ge=1)] | None = None  # a budget in place of `minutes`
+
+
 class Trained(Section):
     training: Training = msgspec.field(default_factory=Training)
     stages: tuple[dict[str, Any], ...] = ()  # each changes some keys of `training`
 
+    def stage(self, **changes: Any) -> Stage:
+        return msgspec.convert(msgspec.structs.asdict(self.training) | changes, Stage)
+
     @property
-    def training_stages(self) -> list[Training]:
-        usual = msgspec.structs.asdict(self.training)
-        return [msgspec.convert(usual | stage, Training) for stage in self.stages]
+    def training_stages(self) -> list[Stage]:
+        return [self.stage(**changes) for changes in self.stages]
 
     def __post_init__(self) -> None:
         self.training_stages  # noqa: B018 (it checks them)

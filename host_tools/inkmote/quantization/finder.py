@@ -38,8 +38,8 @@ def calibrate_finder(
     recipe: FinderRecipe, weights: Arrays, examples: Sequence[Example]
 ) -> tuple[list[Layer], list[LayerReport], float]:
     """Each layer is fitted to the int8 outputs of the one before. Also returns the cell error."""
-    x, scale, rng = finder_arrays(list(examples))[0], LEVEL_SCALE, np.random.default_rng(0)
-    layers, reports = [], []
+    x: Array = finder_arrays(list(examples))[0] / np.float32(SPREAD)
+    scale, rng, layers, reports = LEVEL_SCALE, np.random.default_rng(0), [], []
     for name, block in recipe.named_blocks.items():
         patches = _patches(block.convolution, x)
         flat = patches.reshape(-1, patches.shape[-1])

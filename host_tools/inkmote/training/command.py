@@ -25,8 +25,9 @@ from inkmote.quantization.command import (
     write_model,
 )
 from inkmote.recipe import AnyRecipe, FinderRecipe, Recipe, find_recipe, load_any_recipe
+from inkmote.training.backend import COMPILES_EACH_SHAPE
 from inkmote.training.curves import plot_curves
-from inkmote.training.feed import batches
+from inkmote.training.feed import batches, pooled_batches
 from inkmote.training.finder_job import FinderJob
 from inkmote.training.line_job import LineJob
 from inkmote.training.loop import Progress, Trainer
@@ -98,17 +99,18 @@ def _check_origin(folder: ModelFolder, progress: Progress, base: ModelFolder) ->
 
 def _plan(
     progress: Progress, recipe: AnyRecipe, minutes: float | None, fine_tunes: bool
-) -> list[recipes.Training]:
+) -> list[recipes.Stage]:
     """The stages that are left, with the progress set to the first of them. A cut run uses up its
     budget, unless that changes."""
     if progress.finished or (minutes and (progress.staged or 60 * minutes != progress.budget)):
         usual = FINE_TUNING_MINUTES if fine_tunes else recipe.training.minutes
-        progress.budget, progress.spent, progress.stage = 60 * (minutes or usual), 0, 0
+        progress.begin(0)
+        progress.budget = 60 * (minutes or usual)
         progress.staged = bool(recipe.stages) and not (minutes or fine_tunes or progress.steps)
         progress.finished = False
     if progress.staged:
         return recipe.training_stages[progress.stage :]
-    return [replace(recipe.training, minutes=progress.budget / 60)]
+    return [recipe.stage(minutes=progress.budget / 60)]
 
 
 def train(
@@ -163,11 +165,12 @@ def train(
 
     if not folder.recipe.exists() or load_any_recipe(folder.recipe) != settings:
         folder.write({folder.recipe: recipe_file.read_bytes()})
+    supply = pooled_batches if COMPILES_EACH_SHAPE else batches
     for number, stage in enumerate(stages):
         if number:
-            progress.stage, progress.spent = progress.stage + 1, 0
+            progress.begin(progress.stage + 1)
         progress.budget = 60 * stage.minutes if progress.staged else progress.budget
-        with contextlib.closing(batches(job.source(stage), f"steps/{progress.steps}")) as feed:
+        with contextlib.closing(supply(job.source(stage), f"steps/{progress.steps}")) as feed:
             cer = trainer.run(stage, feed, validation)
     record = {"minutes": progress.seconds / 60, "lines": progress.lines, "validation_cer": cer}
     curves = plot_curves(progress.history, job.error)

@@ -1,5 +1,7 @@
 """An endless supply of batches, rendered by other processes while the network trains."""
 
+import contextlib
+import itertools
 import multiprocessing
 import os
 import random
@@ -7,20 +9,23 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Generator, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor
 from typing import Any, Protocol
 
 import cv2
 
 from inkmote.errors import InkmoteError
+from inkmote.training.pool import Pool
 
 CHUNKS_WAITING = 20  # among which the uses of one picture are spread
+MOST_WORKERS = 16  # each loads its own fonts, words and photos
 
 
 class Source(Protocol):
     chunk: int  # how many pictures to make at a time
 
     def examples(self, seed: str, count: int) -> list[Any]: ...
+    def batch_shape(self, widest: Any) -> tuple[int, ...]: ...
     def batches(self, examples: list[Any]) -> Iterator[list[Any]]: ...
 
 
@@ -42,28 +47,31 @@ def _start_worker(source: Source) -> None:
 
 
 def _render_chunk(seed: str) -> list[Any]:
-    return _source.examples(seed, _source.chunk)
+    if examples := _source.examples(seed, _source.chunk):
+        return examples
+    raise InkmoteError(
+        "no rendered line has enough frames for its text; use smaller column strides"
+    )
+
+
+def _chunks(source: Source, seed: str, workers: int) -> Generator[Future[list[Any]], None, None]:
+    """`source` is sent to the workers, so it must not have loaded its fonts yet."""
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(workers, context, _start_worker, (source,)) as executor:
+        started = (executor.submit(_render_chunk, f"{seed}/{n}") for n in itertools.count())
+        pending = deque(itertools.islice(started, workers + workers // 2))
+        for newest in started:
+            pending.append(newest)
+            yield pending.popleft()
 
 
 def batches(source: Source, seed: str) -> Generator[list[Any], None, None]:
-    """`source` is sent to the workers, so it must not have loaded its fonts yet."""
+    """Each example once, with others of its width."""
     workers = max((os.cpu_count() or 1) // 3, 1)
     shuffler, waiting = random.Random(seed), list[Any]()
-    context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(workers, context, _start_worker, (source,)) as pool:
-        pending = deque(
-            pool.submit(_render_chunk, f"{seed}/{number}") for number in range(workers + 1)
-        )
-        number = len(pending)
-        while True:
-            fresh = pending.popleft().result()
-            if not fresh:
-                raise InkmoteError(
-                    "no rendered line has enough frames for its text; use smaller column strides"
-                )
-            pending.append(pool.submit(_render_chunk, f"{seed}/{number}"))
-            number += 1
-            waiting += fresh
+    with contextlib.closing(_chunks(source, seed, workers)) as chunks:
+        for chunk in chunks:
+            waiting += (fresh := chunk.result())
             shuffler.shuffle(waiting)
             is_full = len(waiting) > CHUNKS_WAITING * len(fresh)
             taken = len(fresh) if is_full else len(fresh) - len(fresh) // 5
@@ -71,3 +79,14 @@ def batches(source: Source, seed: str) -> Generator[list[Any], None, None]:
             del waiting[-taken:]
             shuffler.shuffle(round_)
             yield from round_
+
+
+def pooled_batches(source: Source, seed: str) -> Generator[list[Any], None, None]:
+    """Full batches that never wait for the workers, which a GPU outruns."""
+    workers = min(max((os.cpu_count() or 1) - 2, 1), MOST_WORKERS)
+    pool = Pool(source.batch_shape, seed)
+    with contextlib.closing(_chunks(source, seed, workers)) as chunks:
+        for chunk in chunks:
+            while pool.added and (pool.is_ahead or not chunk.done()):
+                yield pool.draw()
+            pool.add(chunk.result())

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkmote.core.finder import BLOCK, CELL, FINE_GAIN, OUTPUTS, SPREAD
 from inkmote.recipe import FINDER_HEAD, FinderRecipe
@@ -16,18 +17,19 @@ MISS_WEIGHT = 2.5  # the reader drops what is not text, but cannot read what was
 
 
 def build_finder(recipe: FinderRecipe) -> keras.Model:
-    x = level = keras.Input((None, None, 1))
+    level = keras.Input((None, None, 1), dtype="int8")
+    x = keras.layers.Rescaling(1 / SPREAD)(level)
     for number, block in enumerate(recipe.finder.conv):
         x = add_block(x, number, block, padding="same")
     return keras.Model(level, Convolution(FINDER_HEAD, "head")(x))
 
 
-def finder_arrays(batch: list[Example]) -> tuple[Floats, Floats]:
+def finder_arrays(batch: list[Example]) -> tuple[NDArray[np.int8], NDArray[np.float16]]:
     """Targets come a block at a time, as the network gives them."""
-    levels, targets = (np.stack(parts).astype(np.float32) for parts in zip(*batch, strict=True))
+    levels, targets = (np.stack(parts) for parts in zip(*batch, strict=True))
     count, rows, columns, _ = targets.shape
     blocks = targets.reshape(count, rows // CELLS, CELLS, columns // CELLS, -1).swapaxes(2, 3)
-    return levels[..., None] / np.float32(SPREAD), blocks.reshape(*blocks.shape[:3], -1)
+    return levels[..., None], blocks.reshape(*blocks.shape[:3], -1)
 
 
 def finder_loss(targets: Tensor, outputs: Tensor) -> Tensor:
@@ -54,7 +56,7 @@ def cell_error(results: Iterable[tuple[list[Example], Floats]]) -> float:
     """100 less the F1 of the cells that a line passes through."""
     both = either = 0.0
     for batch, outputs in results:
-        targets = finder_arrays(batch)[1].reshape(-1, OUTPUTS + 2)
+        targets = finder_arrays(batch)[1].reshape(-1, OUTPUTS + 2).astype(np.float32)
         logits = outputs.reshape(-1, OUTPUTS)[:, fields.IS_TEXT]
         # Even odds, once the loss's leaning towards text is taken off.
         said = (logits > np.log(MISS_WEIGHT)) * targets[:, fields.TEXT_WEIGHT]

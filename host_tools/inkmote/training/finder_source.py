@@ -47,6 +47,9 @@ class FinderSource:
         made = (self.example(f"{seed}/{index}") for index in range(count))
         return [vary(dice, example) for example in made for _ in uses]
 
+    def batch_shape(self, widest: Example) -> tuple[int, ...]:
+        return (max(self.recipe.training.batch_columns // LEVEL_SIDE, 1),)
+
     def batches(self, examples: list[Example]) -> Iterator[list[Example]]:
-        size = max(self.recipe.training.batch_columns // LEVEL_SIDE, 1)
+        [size] = self.batch_shape(examples[0])
         return (examples[start : start + size] for start in range(0, len(examples), size))

@@ -22,7 +22,7 @@ from inkmote.training.backend import COMPILES_EACH_SHAPE, keras
 from inkmote.training.examples import Example, load_real_lines, make_example, vary_example
 from inkmote.training.growth import can_grow, grow
 from inkmote.training.line_source import LineSource, batch_shape
-from inkmote.training.network import Floats, build_network, ctc_loss, network_input
+from inkmote.training.network import Floats, build_network, ctc_loss, network_input, padded_inputs
 from inkmote.training.weights import Arrays, adapt_alphabet, load_arrays, trained_as
 
 VALIDATION_LINES_A_MINUTE, MOST_VALIDATION_LINES = 100, 2500
@@ -54,7 +54,7 @@ class LineJob:
             log.info("%d real lines to train on, %d to validate on", *counts)
 
     def build(self) -> keras.Model:
-        return build_network(self.recipe)
+        return build_network(self.recipe, padded=COMPILES_EACH_SHAPE)
 
     def inherit(self, fresh: Arrays, base: ModelFolder) -> Arrays:
         if not can_grow(old := load_recipe(base.recipe), self.recipe):
@@ -102,17 +102,18 @@ class LineJob:
         source = self.source(self.recipe.training)
         return [source.line(f"calibration/{number}") for number in range(count)]
 
-    def arrays(self, batch: list[Example]) -> tuple[Floats, object]:
+    def arrays(self, batch: list[Example]) -> tuple[object, object]:
         """Where shapes must be few, a short batch is filled up with its own lines again."""
         lines, frames = batch_shape(self.recipe, batch[0], COMPILES_EACH_SHAPE)
         longest = max(len(example.classes) for example in batch)
         if COMPILES_EACH_SHAPE:
             batch = list(itertools.islice(itertools.cycle(batch), max(lines, len(batch))))
-            longest = frames // 2 if longest <= frames // 2 else frames
+            longest = frames
         labels = np.zeros((len(batch), longest + 1), np.int32)
         for row, example in zip(labels, batch, strict=True):
             row[: len(example.classes)] = example.classes
-        return network_input(self.recipe, [example.line for example in batch], frames), labels
+        inputs = padded_inputs if COMPILES_EACH_SHAPE else network_input
+        return inputs(self.recipe, [example.line for example in batch], frames), labels
 
     def error_rate(self, results: Iterable[tuple[list[Example], Floats]]) -> float:
         errors = characters = 0

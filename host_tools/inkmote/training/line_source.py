@@ -21,13 +21,14 @@ from inkmote.training.bands import as_finder_sees
 from inkmote.training.examples import Example, RealLines, vary_example
 
 LOOSE_SHARE = 0.3  # of real lines, whose crops are all as tight as one person drew them
+FEWEST_FRAMES = 16  # shorter lines are too rare to be worth compiling for
 VARIATIONS = {"print": vary_print, "handwriting": vary_handwriting, "eight-views": one_of_eight}
 
 
 def batch_shape(recipe: Recipe, widest: Example, few_shapes: bool) -> tuple[int, int]:
     """The most lines, and the frames."""
     frames = frame_count(widest.line.width, recipe.stride)
-    frames = padded_frames(frames) if few_shapes else frames
+    frames = padded_frames(max(frames, FEWEST_FRAMES)) if few_shapes else frames
     columns = frames * recipe.stride if few_shapes else widest.line.width
     return max(recipe.training.batch_columns // columns, 1), frames
 
@@ -80,11 +81,14 @@ class LineSource:
         lines = (self._found(dice, self.line(f"{seed}/{index}")) for index in range(count))
         return [made for line in lines for made in vary_example(dice, self.recipe, line, uses)]
 
+    def batch_shape(self, widest: Example) -> tuple[int, ...]:
+        return batch_shape(self.recipe, widest, self.few_shapes)
+
     def batches(self, examples: list[Example]) -> Iterator[list[Example]]:
         """Lines of similar width, with about the recipe's number of columns in all."""
         batch = list[Example]()
         for example in sorted(examples, key=lambda example: -example.line.width):
-            if batch and len(batch) == batch_shape(self.recipe, batch[0], self.few_shapes)[0]:
+            if batch and len(batch) == self.batch_shape(batch[0])[0]:
                 yield batch
                 batch = []
             batch.append(example)

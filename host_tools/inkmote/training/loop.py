@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from inkmote.errors import InkmoteError
 from inkmote.model.folder import ModelFolder
-from inkmote.recipe import Training
+from inkmote.recipe import Stage, Training
 from inkmote.training.backend import COMPILES_EACH_SHAPE, keras, ops
 from inkmote.training.network import Floats, Tensor, get_weights, set_weights
 from inkmote.training.schedule import learning_rate, make_optimizer
@@ -54,7 +54,16 @@ class Progress:
     origin: str | None = None  # names the weights that it began from; "" for none
     staged: bool = False
     stage: int = 0
+    stage_lines: int = 0
     finished: bool = True  # with the budget spent and the model written
+
+    def begin(self, stage: int) -> None:
+        self.stage, self.spent, self.stage_lines = stage, 0, 0
+
+    def expect(self, lines: int | None) -> None:
+        """A budget of lines takes as long as the pace so far says."""
+        if lines and self.stage_lines:
+            self.budget = self.spent * (lines / self.stage_lines)
 
     @property
     def checks(self) -> list[dict[str, float]]:
@@ -128,6 +137,7 @@ class Trainer:
             )
         progress.steps += 1
         progress.lines += len(batch)
+        progress.stage_lines += len(batch)
         if progress.steps % AVERAGE_EVERY == 0:
             pull = max(0.015, min(10 * AVERAGE_EVERY / progress.steps, 1))
             self._average = {
@@ -136,16 +146,14 @@ class Trainer:
             }
         return loss
 
-    def run(
-        self, training: Training, batches: Iterator[Batch], validation: Sequence[Batch]
-    ) -> float:
+    def run(self, stage: Stage, batches: Iterator[Batch], validation: Sequence[Batch]) -> float:
         """Train for what is left of the budget, keeping the best weights. Returns their CER."""
-        progress, self._training = self.progress, training
+        progress, self._training = self.progress, stage
+        progress.expect(stage.lines)
         # A later stage has its own aims, which the validation may hardly show.
         competes = self._best.exists() and not (progress.stage and progress.spent == 0)
         best = self.error_rate(load_arrays(self._best), validation) if competes else np.inf
         checks = 30 if self._training.schedule == "plateau" else 10
-        interval = min(progress.budget / checks, SECONDS_BETWEEN_CHECKS)
         counter = itertools.count(1)
         bar_format = "training {percentage:3.0f}%|{bar}| {remaining} left{postfix}"
         with contextlib.closing(
@@ -155,14 +163,19 @@ class Trainer:
             while progress.spent < progress.budget:
                 settling = min(SETTLING_SHARE, self._training.cooling)
                 self._settle_norms(progress.spent >= (1 - settling) * progress.budget)
-                losses, check_at = [], min(progress.spent + interval, progress.budget)
-                while progress.spent < check_at:
+                losses, last_check = [], progress.spent
+                while progress.spent < min(
+                    last_check + min(progress.budget / checks, SECONDS_BETWEEN_CHECKS),
+                    progress.budget,
+                ):
                     losses.append(self._step(next(batches), next(counter)))
                     elapsed = time.monotonic() - clock
                     clock += elapsed
-                    bar.update(min(elapsed, progress.budget - progress.spent))
                     progress.spent += elapsed
                     progress.seconds += elapsed
+                    progress.expect(stage.lines)
+                    bar.total = progress.budget
+                    bar.update(min(progress.spent, progress.budget) - bar.n)
                 cer = self.error_rate(self._average, validation)
                 point = {
                     "minutes": progress.seconds / 60,

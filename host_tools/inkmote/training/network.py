@@ -28,6 +28,7 @@ from inkmote.training.weights import Arrays
 Floats = NDArray[np.float32]
 Tensor = Any
 NORM_EPSILON = 1e-3
+SURE_LOGIT = 30
 
 
 class Convolution(keras.layers.Layer):  # type: ignore[misc]
@@ -110,13 +111,14 @@ def add_block(x: Tensor, number: int, block: ConvBlock, padding: str = "valid") 
 
 def build_network(recipe: Recipe, padded: bool = False) -> keras.Model:
     """Class 0 is the CTC blank; class n is the alphabet's n-th character, counted from 1.
-    A `padded` one also takes the frames' order backwards, so that the padding stays at the end."""
+    A `padded` one also takes `backward_order`, and reads each line as it would without padding."""
     layers, order = keras.layers, keras.Input((None, 1), dtype="int32")
 
     def reverse(frames: Tensor) -> Tensor:
-        return ops.take(frames, order[0, :, 0], axis=1) if padded else ops.flip(frames, 1)
+        return ops.take_along_axis(frames, order, axis=1) if padded else ops.flip(frames, 1)
 
-    x = line = keras.Input((None, recipe.height, recipe.channels))
+    line = keras.Input((None, recipe.height, recipe.channels), dtype="int8")
+    x = layers.Rescaling(1 / INK_RANGE, -PAPER / INK_RANGE)(line)
     for number, block in enumerate(recipe.network.conv):
         x = add_block(x, number, block)
     x = ops.squeeze(x, 2)
@@ -127,7 +129,11 @@ def build_network(recipe: Recipe, padded: bool = False) -> keras.Model:
         x = layers.Concatenate()([forward, reverse(backward)])
     x = layers.Dropout(recipe.network.dropout)(x)
     logits = layers.Dense(len(recipe.alphabet) + 1, name="head")(x)
-    return keras.Model([line, order] if padded else line, logits)
+    if not padded:
+        return keras.Model(line, logits)
+    # Or it would learn to put last letters off until frames that reading does not have.
+    blank = SURE_LOGIT * np.eye(len(recipe.alphabet) + 1, dtype=np.float32)[0]
+    return keras.Model([line, order], ops.where(order > order[:, :1], blank, logits))
 
 
 def _named_variables(network: keras.Model) -> dict[str, Any]:
@@ -154,7 +160,7 @@ def set_weights(network: keras.Model, weights: Arrays) -> None:
         variable.assign(weights[name])
 
 
-def network_input(recipe: Recipe, lines: list[Prepared], frames: int = 0) -> Floats:
+def network_input(recipe: Recipe, lines: list[Prepared], frames: int = 0) -> NDArray[np.int8]:
     """Pad lines with paper to so many frames, or to what the longest needs."""
     stride, halo, height = recipe.stride, recipe.halo, recipe.height
     frames = frames or frame_count(max(line.width for line in lines), stride)
@@ -167,10 +173,18 @@ def network_input(recipe: Recipe, lines: list[Prepared], frames: int = 0) -> Flo
     ]
     if recipe.channels == 2:
         padded = [add_ink_map(columns, height) for columns in padded]
-    values = np.frombuffer(b"".join(padded), np.int8).reshape(
-        len(lines), width, height, recipe.channels
-    )
-    return (values.astype(np.float32) - PAPER) / np.float32(INK_RANGE)
+    return np.frombuffer(b"".join(padded), np.int8).reshape(-1, width, height, recipe.channels)
+
+
+def backward_order(recipe: Recipe, lines: list[Prepared], frames: int) -> NDArray[np.int32]:
+    """Each line's own frames from the last to the first, and then its padding."""
+    counts = np.array([[frame_count(line.width, recipe.stride)] for line in lines], np.int32)
+    steps = np.arange(frames, dtype=np.int32)
+    return np.where(steps < counts, counts - 1 - steps, steps)[..., None]
+
+
+def padded_inputs(recipe: Recipe, lines: list[Prepared], frames: int) -> list[NDArray[Any]]:
+    return [network_input(recipe, lines, frames), backward_order(recipe, lines, frames)]
 
 
 class Probe:
@@ -186,10 +200,9 @@ class Probe:
 
     def run(self, line: Prepared) -> Arrays:
         frames = frame_count(line.width, self._recipe.stride)
-        order = np.arange(padded := padded_frames(frames), dtype=np.int32)
-        order[:frames] = order[:frames][::-1]
+        padded = padded_frames(frames)
         # Twice: without AVX-512, oneDNN runs a batch of one on a kernel that is 40 times as slow.
-        inputs = [network_input(self._recipe, [line] * 2, padded), np.stack([order[:, None]] * 2)]
+        inputs = padded_inputs(self._recipe, [line] * 2, padded)
         return {
             name: seen[0][: len(seen[0]) - (padded - frames) * self._columns_a_frame(name)]
             for name, seen in self._model.predict_on_batch(inputs).items()
