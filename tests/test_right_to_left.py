@@ -94,7 +94,7 @@ def test_unseen_sentences_in_an_unseen_face(unseen):
     assert {path.name.split("__")[0] for path in unseen.iterdir()} == {"Harmattan"}
     evaluation = inkmote.evaluate(unseen, inkmote.Reader("ajami"))
     assert not evaluation.errors
-    assert evaluation.scores.cer < 5.6
+    assert evaluation.scores.cer < 5
     assert set("ɓɗƙƴ") <= set("".join(row.text for row in evaluation.rows))
 
 
