@@ -12,7 +12,6 @@ from inkmote.core.runner import Runner
 from inkmote.lines import Line
 from inkmote.model.folder import shipped_network
 from inkmote.recipe import Recipe
-from inkmote.shapes import padded_frames
 from inkmote.synth.augment import loosen, vary_handwriting, vary_print
 from inkmote.synth.dice import Dice
 from inkmote.synth.renderer import Renderer
@@ -21,14 +20,14 @@ from inkmote.training.bands import as_finder_sees
 from inkmote.training.examples import Example, RealLines, vary_example
 
 LOOSE_SHARE = 0.3  # of real lines, whose crops are all as tight as one person drew them
-FEWEST_FRAMES = 16  # shorter lines are too rare to be worth compiling for
+FEWEST_FRAMES = 24  # and twice that, and so on: a GPU takes many seconds to compile for each
 VARIATIONS = {"print": vary_print, "handwriting": vary_handwriting, "eight-views": one_of_eight}
 
 
 def batch_shape(recipe: Recipe, widest: Example, few_shapes: bool) -> tuple[int, int]:
     """The most lines, and the frames."""
     frames = frame_count(widest.line.width, recipe.stride)
-    frames = padded_frames(max(frames, FEWEST_FRAMES)) if few_shapes else frames
+    frames = FEWEST_FRAMES << ((frames - 1) // FEWEST_FRAMES).bit_length() if few_shapes else frames
     columns = frames * recipe.stride if few_shapes else widest.line.width
     return max(recipe.training.batch_columns // columns, 1), frames
 
