@@ -102,9 +102,10 @@ def test_a_shipped_folder_agrees_with_its_image(name):
     assert len(image.content) <= {"ajami": 400_000, "latin-large": 1_000_000}.get(name, 250_000)
 
 
-def test_the_large_model_has_latins_alphabet_and_fits_an_esp32s3_with_tflm(latin):
+def test_the_large_model_learns_what_latin_does_and_fits_an_esp32s3_with_tflm(latin):
     info = inkmote.info("latin-large")
     assert info["alphabet"] == latin.alphabet
+    assert load_recipe("latin-large").data == load_recipe("latin").data
     fits = {(fit["board"], fit["engine"]) for fit in info["boards"] if fit["fits"]}
     assert fits >= {("esp32s3", "tflm"), ("xiao_esp32s3", "tflm"), ("nucleo_h743zi", "tflm")}
 
