@@ -36,6 +36,18 @@ def test_short_labels_keep_their_spaces(reader, face):
     assert [text for text in labels if reader.read(draw(text, 32, face)).text.count(" ") != 2] == []
 
 
+@pytest.mark.parametrize("shown", [0.4, 0.5, 0.6])
+@pytest.mark.parametrize("size", [28, 40])
+def test_what_shows_of_the_line_above_is_no_line(reader, size, shown):
+    texts = "that little train left Station 12", "nobody was home in the evening"
+    above, line = (draw(text, size, "LiberationMono-Regular.ttf", margin=0) for text in texts)
+    rows = round(above.height * shown)
+    crop = Image.new("L", (above.width + 20, rows + line.height + size), 255)
+    crop.paste(above, (10, rows - above.height))
+    crop.paste(line, (10, rows + size * 2 // 3))
+    assert reader.read(crop).text == texts[1]
+
+
 def test_positions_refer_to_the_original_image(reader):
     image = Image.new("L", (900, 120), 255)
     boxes = []

@@ -12,14 +12,20 @@ enum { PHOTO_PIXELS = 120, PHOTO_SHAPE = 3 }; /* a higher, squarer image may hid
 enum { SMALL_PRINT = 45, CAPTION = 33 };      /* percent of the main line's height */
 enum { FILLS_CROP = 45 };                     /* percent of the crop's height */
 enum { LEVELS_TO_START_AT = 3 };
-enum { SLIVER = 22 }; /* percent of the capitals that the edge may cut */
+enum { SLIVER = 22 };                /* percent of the capitals that the edge may cut */
+enum { NEAR_EDGE = 30, LOWER = 90 }; /* percent of its own height, and of the main line's */
 
-static bool is_cut_off(const inkmote_survey *survey, const inkmote_candidate *piece) {
+/* From the capitals to the crop's top or bottom, in percent of their height. */
+static int32_t margin_of(const inkmote_survey *survey, const inkmote_candidate *piece) {
   const inkmote_strip *region = &survey->view->region;
   inkmote_point down = inkmote_direction_of(minus(region->bottom[MIDDLE], region->top[MIDDLE]));
   int32_t depth = along(minus(piece->middle[MIDDLE], region->top[MIDDLE]), down);
   int32_t room = min32(depth, inkmote_strip_height(region) - depth);
-  return room < scaled(piece->height, 50 - SLIVER, 100);
+  return scaled(room, 100, max32(piece->height, 1)) - 50;
+}
+
+static bool is_cut_off(const inkmote_survey *survey, const inkmote_candidate *piece) {
+  return margin_of(survey, piece) < -SLIVER;
 }
 
 static bool is_legible(const inkmote_evidence *evidence) {
@@ -32,13 +38,29 @@ static inkmote_candidate candidate_of(const inkmote_strip *band) {
       .height = inkmote_strip_height(band) * 3 / 5};
 }
 
+static bool is_off_line(const inkmote_candidate *piece, const inkmote_candidate *line) {
+  inkmote_point down = turned(inkmote_direction_of(chord_of(line)));
+  return 2 * abs(along(minus(piece->middle[MIDDLE], line->middle[MIDDLE]), down)) > line->height;
+}
+
 /* Tiny print beside a line that fills the crop, as on a plate: nobody cropped it for that. */
 static bool is_caption(const inkmote_survey *survey, const inkmote_candidate *piece,
                        const inkmote_candidate *line) {
-  inkmote_point down = turned(inkmote_direction_of(chord_of(line)));
   return line->height >= scaled(inkmote_strip_height(&survey->view->region), FILLS_CROP, 100) &&
-         piece->height < scaled(line->height, CAPTION, 100) &&
-         2 * abs(along(minus(piece->middle[MIDDLE], line->middle[MIDDLE]), down)) > line->height;
+         piece->height < scaled(line->height, CAPTION, 100) && is_off_line(piece, line);
+}
+
+/* The finder may take what shows of a neighbouring line for whole, lower letters, and the reader
+ * may make something of them. So a lower piece at the edge must be a sure word, as small print must
+ * be sure. */
+static bool reads_beside(const inkmote_survey *survey, const inkmote_candidate *piece,
+                         const inkmote_candidate *line) {
+  const inkmote_evidence *evidence = &reading_of(survey, piece)->evidence;
+  if (piece->height < scaled(line->height, LOWER, 100) && margin_of(survey, piece) < NEAR_EDGE &&
+      is_off_line(piece, line))
+    return inkmote_is_sure(evidence) && evidence->signs > 1;
+  return piece->height < scaled(line->height, SMALL_PRINT, 100) ? inkmote_is_sure(evidence)
+                                                                : is_legible(evidence);
 }
 
 /* Keeps the pieces that are the crop's own text: all that are legible, or else the best. */
@@ -55,11 +77,9 @@ static void drop_scraps(inkmote_survey *survey) {
   }
   if (!pieces->count) return;
   const inkmote_candidate line = pieces->items[best];
-  int32_t small = scaled(line.height, SMALL_PRINT, 100);
   for (int32_t index = 0; index < pieces->count; index++) {
     const inkmote_candidate *piece = pieces->items + index;
-    const inkmote_evidence *evidence = &reading_of(survey, piece)->evidence;
-    bool reads = piece->height < small ? inkmote_is_sure(evidence) : is_legible(evidence);
+    bool reads = reads_beside(survey, piece, &line);
     if (!is_cut_off(survey, piece) && !is_caption(survey, piece, &line) && (index == best || reads))
       pieces->items[kept++] = *piece;
   }
