@@ -42,7 +42,7 @@ def test_a_line_without_gaps_loses_and_gains_nothing(reader):
     assert reader.read(draw(digits, 26)).text == digits
 
 
-@pytest.mark.parametrize("gap", [120, 330, 1700])
+@pytest.mark.parametrize("gap", [120, 330, 1076, 1700])
 def test_a_wide_gap_at_a_cut_is_one_space(reader, gap):
     word = draw("Depot 58", 26)
     line = Image.new("L", (14 * (word.width + gap), word.height), 255)

@@ -15,6 +15,7 @@ from inkmote.synth.fonts import CAP_HEIGHT, Face, merge
 # Leads a right-to-left line. After this mark, bidi keeps together just what the C decoder does.
 RIGHT_TO_LEFT = "\u061c"
 NO_INK = [(np.zeros((1, 1), np.uint8), 0, 0)]
+WIDEST_TAB = 250  # spaces; over a gap longer than it has seen, an LSTM drifts and loses letters
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def set_line(dice: Dice, face: Face, text: str, setting: Setting | None) -> tupl
         if char == " ":
             gap = max(glyph.advance, 0.3 * CAP_HEIGHT) * setting.word_space
             pen += (gap + 2 * abs(setting.tracking) * CAP_HEIGHT) * (
-                dice.scale(1.5, 24) if dice.chance(setting.tabs) else 1
+                dice.scale(1.5, WIDEST_TAB) if dice.chance(setting.tabs) else 1
             )
             continue
         ink, x, y = glyph.ink, pen + glyph.left, float(glyph.top)
