@@ -15,7 +15,7 @@ from inkmote.synth.fonts import CAP_HEIGHT, Face, merge
 # Leads a right-to-left line. After this mark, bidi keeps together just what the C decoder does.
 RIGHT_TO_LEFT = "\u061c"
 NO_INK = [(np.zeros((1, 1), np.uint8), 0, 0)]
-WIDEST_TAB = 250  # spaces; over a gap longer than it has seen, an LSTM drifts and loses letters
+WIDEST_TAB = 200  # spaces; over a gap longer than it has seen, an LSTM drifts and loses letters
 
 
 @dataclass(frozen=True)
